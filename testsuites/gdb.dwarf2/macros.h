@@ -1,0 +1,2 @@
+#define BASE 40
+#define ADD(a, b) ((a) + (b))
