@@ -1,0 +1,26 @@
+#pragma once
+
+#include "model/judgement.h"
+#include "store/database.h"
+
+namespace app {
+
+inline constexpr const char* kDefaultDatabase = ".dejaroc/db.sqlite";
+inline constexpr const char* kDefaultRuns = ".dejaroc/runs";
+
+struct FoundRun {
+  model::Run run;
+  // Empty if it is only in the database.
+  fs::path directory;
+};
+
+// Reads what the user calls RUN: a run directory, an id or part of one, `latest`, or `branch=NAME`, which is
+// that branch's newest run with all of `configurations`. The directory wins over the database's copy, since
+// it also holds a run that was killed. No database is created.
+FoundRun find_run(const std::string& name, const fs::path& database,
+                  const std::vector<model::Configuration>& configurations = {});
+
+// Relative to the working directory if it lies inside it.
+fs::path as_typed(const fs::path& path);
+
+}  // namespace app

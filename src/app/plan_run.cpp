@@ -1,0 +1,151 @@
+#include "app/plan_run.h"
+
+#include <set>
+
+#include "app/expectations.h"
+#include "app/version.h"
+#include "dejagnu/runtest.h"
+#include "dejagnu/suite.h"
+#include "host/ci_environment.h"
+#include "host/gpus.h"
+#include "host/toolchains.h"
+#include "judge/verdict.h"
+#include "runner/plan.h"
+#include "sys/clock.h"
+#include "sys/hash.h"
+#include "sys/machine.h"
+
+namespace app {
+namespace {
+
+using model::GpuNeed;
+
+bool is_gpu_job(const model::Job& job) { return job.gpu != GpuNeed::none; }
+
+std::set<model::JobKey> failed_jobs(const std::string& name, const fs::path& database) {
+  const auto judged = judge::judged(find_run(name, database).run);
+  std::set<model::JobKey> failed;
+  for (const auto& job : judged.judgement.jobs) {
+    if (job.status == model::Status::failed) failed.insert(job.key());
+  }
+  if (failed.empty()) sys::fail("no job failed in run {}, so --failed selects nothing", judged.run.id);
+  return failed;
+}
+
+bool gpu_is_required(const Selection& selection, const PlannedRun& planned) {
+  const model::Run& run = planned.run;
+  if (selection.gpu != GpuMode::automatic) return selection.gpu == GpuMode::required;
+  const bool named =
+      !selection.tests.empty() || !selection.failed_in.empty() ||
+      std::any_of(run.plan.begin(), run.plan.end(), [](auto& job) { return job.gpu == GpuNeed::throughout; });
+  return named || (!run.environment.gpus.empty() && planned.located.debugger_origin != "PATH");
+}
+
+}  // namespace
+
+PlannedRun select_jobs(const RunRequest& request) {
+  const Selection& selection = request.selection;
+  PlannedRun planned{.run = {.settings = request.settings, .policy = request.policy},
+                     .located = host::locate(selection.places)};
+  model::Settings& settings = planned.run.settings;
+  settings.suite = planned.located.suite;
+  settings.debugger = planned.located.debugger;
+  settings.rocm = planned.located.rocm;
+  dejagnu::require_suite(settings.suite);
+  settings.toolchains = host::name_toolchains(selection.toolchains, host::attempt_variables(settings));
+  if (settings.toolchains.empty()) sys::fail<sys::UsageError>("--toolchain names no toolchain");
+
+  std::set<model::JobKey> failed;
+  sys::Strings items = selection.tests;
+  if (!selection.failed_in.empty()) failed = failed_jobs(selection.failed_in, request.conduct.database);
+  if (selection.tests.empty()) {
+    for (const auto& job : failed) items.push_back(job.file);
+    if (failed.empty()) items = dejagnu::default_selection(settings.suite);
+  }
+  auto& plan = planned.run.plan;
+  plan = runner::make_plan(settings, dejagnu::select_files(settings.suite, items),
+                           dejagnu::take_boards(settings.runtest_args));
+  if (!failed.empty()) {
+    std::erase_if(plan, [&](const model::Job& job) { return !failed.contains(job.key); });
+    if (plan.empty())
+      sys::fail("none of the jobs that failed in {} has these files, toolchains and boards",
+                selection.failed_in);
+    std::erase_if(settings.toolchains, [&](const model::Toolchain& toolchain) {
+      return std::none_of(plan.begin(), plan.end(),
+                          [&](auto& job) { return job.key.toolchain == toolchain.name; });
+    });
+  }
+  for (auto& job : plan) {
+    if (is_gpu_job(job) && selection.gpu == GpuMode::off) job.left_out = "a GPU job, left out by --gpu off";
+  }
+  return planned;
+}
+
+PlannedRun plan_run(const RunRequest& request) {
+  PlannedRun planned = select_jobs(request);
+  model::Run& run = planned.run;
+  stamp_run(run, request.labels);
+  examine_tools(run);
+  run.policy.gpu_required = gpu_is_required(request.selection, planned) &&
+                            std::any_of(run.plan.begin(), run.plan.end(), is_gpu_job);
+  const store::Database database(request.conduct.database);
+  if (request.stored_expectations || !request.xfail_files.empty()) {
+    run.expectations = choose_lists(request.xfail_files, run.settings.suite, database);
+  }
+  attach_baseline(run, request.baseline, request.conduct.database);
+  return planned;
+}
+
+void stamp_run(model::Run& run, const model::Labels& labels) {
+  run.started = sys::wall_time();
+  run.id = model::new_run_id(run.started);
+  run.labels = host::ci_labels(sys::own_variables());
+  for (const auto& [key, value] : labels) run.labels[key] = value;
+  run.environment.host = sys::host_name();
+  run.environment.system = sys::system_description();
+  run.environment.dejaroc_version = version();
+  run.environment.variables = host::recordable_variables(host::attempt_variables(run.settings));
+}
+
+void examine_tools(model::Run& run) {
+  model::Settings& settings = run.settings;
+  const auto variables = host::attempt_variables(settings);
+  dejagnu::find_installation(variables);
+  run.environment.debugger_version = host::require_debugger(settings.debugger, variables);
+  run.environment.debugger_hash = sys::hash_file(settings.debugger);
+  for (auto& toolchain : settings.toolchains) host::examine_toolchain(toolchain, variables);
+  if (!settings.launcher.empty() && !sys::find_program(settings.launcher[0], variables)) {
+    sys::fail("the launcher {} is not on PATH", settings.launcher[0]);
+  }
+  if (!settings.gpu.emulated.empty()) return;
+  // Behind a launcher, this machine's devices are not those that attempts get.
+  const auto visible = settings.launcher.empty() ? host::visible_gpus(variables) : std::vector<model::Gpu>();
+  run.environment.gpus = host::choose_gpus(visible, settings.gpu.devices, variables);
+}
+
+void attach_baseline(model::Run& run, const std::string& name, const fs::path& database) {
+  if (name.empty()) {
+    if (run.policy.fail_on == model::FailOn::fresh)
+      sys::fail<sys::UsageError>("--fail-on new needs --baseline RUN");
+    return;
+  }
+  std::set<model::Configuration> configurations;
+  for (const auto& job : run.plan) configurations.insert(configuration_of(run, job.key));
+  const auto baseline =
+      judge::judged(find_run(name, database, {configurations.begin(), configurations.end()}).run);
+  std::set<model::JobKey> planned;
+  for (const auto& job : run.plan) planned.insert(job.key);
+  run.baseline_id = baseline.run.id;
+  run.baseline.clear();
+  for (const auto& job : baseline.judgement.jobs) {
+    if (job.deciding == nullptr || !planned.contains(job.key())) continue;
+    run.baseline.push_back({.job = job.key(),
+                            .complete = job.deciding->complete,
+                            .failures = job.deciding->failures,
+                            .checks = job.deciding->checks});
+  }
+  if (run.baseline.empty())
+    run.remarks.push_back(fmt::format("The baseline {} has none of this run's jobs.", run.baseline_id));
+}
+
+}  // namespace app

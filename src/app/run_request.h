@@ -1,0 +1,49 @@
+#pragma once
+
+#include "app/find_run.h"
+#include "host/rocm_tree.h"
+
+namespace app {
+
+enum class GpuMode { automatic, required, off };
+constexpr auto names_of(GpuMode /*tag*/) { return std::array{"auto", "required", "off"}; }
+
+// Which jobs there are.
+struct Selection {
+  host::Places places;
+  sys::Strings tests;
+  sys::Strings toolchains = {"gcc", "llvm"};
+  GpuMode gpu = GpuMode::automatic;
+  // Only what failed in this RUN.
+  std::string failed_in;
+};
+
+// How this process goes about a run. None of it bears on what the results mean, so none of it is recorded.
+struct Conduct {
+  fs::path database = kDefaultDatabase;
+  fs::path out;
+  fs::path history;
+  fs::path scratch;
+  // 0 means as many as there are usable CPUs.
+  int workers = 0;
+  // Seconds from the start of the process; 0 means none.
+  double deadline = 0;
+  bool fail_fast = false;
+  bool reuse = false;
+};
+
+// All that a command line can say about a run. `dejaroc run` and test_rocgdb fill it from different flags.
+struct RunRequest {
+  Selection selection;
+  // The planning fills in the suite, debugger, tree and toolchains.
+  model::Settings settings;
+  model::Policy policy;
+  std::vector<fs::path> xfail_files;
+  // Whether, with no files, the database's default list applies.
+  bool stored_expectations = true;
+  std::string baseline;
+  model::Labels labels;
+  Conduct conduct;
+};
+
+}  // namespace app

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace app {
+
+const char* version();
+
+}  // namespace app

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "cli/flags.h"
+
+// Each is in the file of its name, with its own flags and help.
+namespace cli {
+
+void add_run(Flags& program);
+void add_list(Flags& program);
+void add_report(Flags& program);
+
+}  // namespace cli

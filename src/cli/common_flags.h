@@ -1,0 +1,27 @@
+#pragma once
+
+#include "app/run_request.h"
+#include "cli/flags.h"
+
+// Flags that several commands have, with one meaning and one help text.
+namespace cli {
+
+enum class Format { text, json };
+constexpr auto names_of(Format /*tag*/) { return std::array{"text", "json"}; }
+
+void add_format_flag(Flags& flags, Format& format);
+void add_database_flag(Flags& flags, fs::path& database);
+void add_place_flags(Flags& flags, host::Places& places);
+void add_toolchain_flag(Flags& flags, sys::Strings& toolchains);
+// The tests, the places, and --toolchain, --failed and the arguments for runtest.
+void add_selection_flags(Flags& flags, app::RunRequest& request);
+// --gpu, and the devices, their probe and their locks.
+void add_gpu_flags(Flags& flags, app::RunRequest& request);
+// --db, --out, --label, --history, --baseline, --fail-on and --deadline, which AMD's scripts get too.
+void add_ci_flags(Flags& flags, app::RunRequest& request, sys::Strings& labels);
+
+// From KEY=VALUE.
+model::Labels parse_labels(const sys::Strings& pairs);
+int exit_code(model::Verdict verdict);
+
+}  // namespace cli

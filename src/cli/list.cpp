@@ -1,0 +1,40 @@
+#include "app/plan_run.h"
+#include "cli/commands.h"
+#include "cli/common_flags.h"
+#include "report/json_report.h"
+#include "report/style.h"
+
+namespace cli {
+namespace {
+
+struct Options {
+  app::RunRequest request;
+  Format format = Format::text;
+};
+
+int list(const Options& options) {
+  const model::Run run = app::select_jobs(options.request).run;
+  std::string text;
+  for (const auto& job : run.plan) {
+    const std::string remark = !job.left_out.empty()             ? "  " + job.left_out
+                               : job.gpu != model::GpuNeed::none ? "  GPU"
+                                                                 : "";
+    text += sys::printable(label_of(job.key) + remark) + "\n";
+  }
+  report::print(stdout, options.format == Format::json ? report::json_plan(run) : text);
+  return kPass;
+}
+
+}  // namespace
+
+void add_list(Flags& program) {
+  Flags& flags = program.subcommand("list", "Print the jobs that `run` would run");
+  auto& options = flags.keep<Options>();
+  add_selection_flags(flags, options.request);
+  flags.choice("--gpu", options.request.selection.gpu, "With off, GPU jobs are marked as left out");
+  add_database_flag(flags, options.request.conduct.database);
+  add_format_flag(flags, options.format);
+  flags.action([&] { return list(options); });
+}
+
+}  // namespace cli

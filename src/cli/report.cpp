@@ -1,0 +1,71 @@
+#include "app/expectations.h"
+#include "app/plan_run.h"
+#include "cli/commands.h"
+#include "cli/common_flags.h"
+#include "judge/verdict.h"
+#include "report/console.h"
+#include "report/github.h"
+#include "report/json_report.h"
+#include "report/junit.h"
+#include "report/markdown.h"
+
+namespace cli {
+namespace {
+
+enum class ReportFormat { text, json, junit, markdown };
+constexpr auto names_of(ReportFormat /*tag*/) { return std::array{"text", "json", "junit", "markdown"}; }
+
+struct Options {
+  std::string run = "latest";
+  fs::path database;
+  sys::Strings xfail_files;
+  std::string baseline;
+  model::FailOn fail_on = model::FailOn::any;
+  bool strict = false;
+  ReportFormat format = ReportFormat::text;
+};
+
+std::string render(const model::JudgedRun& judged, ReportFormat format) {
+  switch (format) {
+    case ReportFormat::json: return report::json_report(judged);
+    case ReportFormat::junit: return report::junit_report(judged);
+    case ReportFormat::markdown: return report::markdown_report(judged);
+    default:
+      return report::run_heading(judged.run, "", "") +
+             report::console_report(judged, report::Style::of(stdout));
+  }
+}
+
+int show_report(const Flags& flags, const Options& options) {
+  app::FoundRun found = app::find_run(options.run, options.database);
+  model::Run& run = found.run;
+  if (!options.xfail_files.empty()) run.expectations.clear();
+  for (const auto& file : options.xfail_files) run.expectations.push_back(app::read_list_file(file));
+  run.policy.strict = run.policy.strict || options.strict;
+  if (flags.given("--fail-on")) run.policy.fail_on = options.fail_on;
+  if (!options.baseline.empty() || run.baseline_id.empty())
+    app::attach_baseline(run, options.baseline, options.database);
+
+  const model::JudgedRun judged = judge::judged(std::move(run), found.directory);
+  const report::GithubStep github(options.format == ReportFormat::text ? stdout : nullptr);
+  report::print(stdout, render(judged, options.format));
+  return exit_code(judged.judgement.verdict);
+}
+
+}  // namespace
+
+void add_report(Flags& program) {
+  Flags& flags = program.subcommand("report", "Judge a run again from its record, and exit with its verdict");
+  auto& options = flags.keep<Options>();
+  flags.option("RUN", "RUN", options.run, "An id, latest (the default), branch=NAME or a run directory");
+  add_database_flag(flags, options.database);
+  flags.options("--xfail", "FILE", options.xfail_files, Flags::Many::repeated,
+                "Judge by these expectations, and not by the run's own");
+  flags.option("--baseline", "RUN", options.baseline, "Mark the failures that this run had too");
+  flags.choice("--fail-on", options.fail_on, "With new, failures that the baseline has too fail nothing");
+  flags.flag("--strict", options.strict, "Also fail on flaky, fixed, XPASS, KPASS and expired entries");
+  flags.choice("--format", options.format, "How to print (default: text)");
+  flags.action([&] { return show_report(flags, options); });
+}
+
+}  // namespace cli

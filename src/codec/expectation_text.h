@@ -1,0 +1,22 @@
+#pragma once
+
+#include "model/expectation.h"
+
+namespace codec {
+
+// The reviewable form of a list.
+std::string encode_expectations(const model::ExpectationList& list);
+
+// Reads that form, or AMD's ignore list. People write these files, so an unknown key is an error, and each
+// message names the entry. A list with no name of its own is called `fallback_name`.
+model::ExpectationList decode_expectations(std::string_view text, std::string_view source,
+                                           const std::string& fallback_name);
+
+// What a list's `version` must be.
+std::string version_of(const std::vector<model::Expectation>& entries);
+
+// AMD's ignore list: from "Generic", "GCC" or "LLVM" to files.
+using IgnoreList = std::vector<std::pair<std::string, sys::Strings>>;
+std::string encode_ignore_list(const IgnoreList& list);
+
+}  // namespace codec

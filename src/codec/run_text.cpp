@@ -1,0 +1,78 @@
+#include "codec/run_text.h"
+
+#include <cmath>
+
+#include "codec/model_json.h"
+
+namespace codec {
+namespace {
+
+constexpr int kRunFormat = 1;
+constexpr int kHistoryFormat = 1;
+
+}  // namespace
+
+std::string encode_header(const model::Run& run) {
+  Json header = {{"format", kRunFormat}};
+  header.update(Json(run));
+  return dump(std::move(header), Layout::indented);
+}
+
+model::Run decode_header(std::string_view text, std::string_view source) {
+  const Json header = parse(text, source);
+  require_format(header, kRunFormat, source);
+  auto run = reading(source, [&] { return header.get<model::Run>(); });
+  if (!sys::is_plain_word(run.id) || run.id.starts_with('.') || sys::contains(run.id, "/")) {
+    sys::fail("{} is malformed: it has no usable run id", source);
+  }
+  return run;
+}
+
+std::string encode_attempt(const model::Attempt& attempt) { return dump(attempt); }
+
+model::Attempt decode_attempt(std::string_view line, std::string_view source) {
+  return reading(source, [&] { return parse(line, source).get<model::Attempt>(); });
+}
+
+std::optional<std::string> encode_event(const model::Event& event) {
+  if (const auto* sick = std::get_if<model::GpuFellSick>(&event)) return dump({{"sick_gpu", *sick->gpu}});
+  if (std::holds_alternative<model::ProbePassed>(event)) return dump({{"probe_passed", true}});
+  if (const auto* remark = std::get_if<model::Remarked>(&event)) return dump({{"remark", remark->text}});
+  if (const auto* stop = std::get_if<model::Stopped>(&event)) return dump({{"stopped", stop->reason}});
+  return std::nullopt;
+}
+
+void apply_event(std::string_view line, std::string_view source, model::Run& run) {
+  const Json event = parse(line, source);
+  reading(source, [&] {
+    if (event.contains("sick_gpu")) run.sick_gpus.push_back(event["sick_gpu"].get<model::SickGpu>());
+    if (event.contains("probe_passed")) run.probe_passed = true;
+    if (event.contains("remark")) run.remarks.push_back(event["remark"].get<std::string>());
+    if (event.contains("stopped")) event["stopped"].get_to(run.stopped);
+  });
+}
+
+std::string encode_history(const model::History& history) {
+  Json jobs = Json::array();
+  for (const auto& [key, past] : history) {
+    Json job = key;
+    job["seconds"] = std::round(past.seconds * 100) / 100;
+    job["failed"] = past.failed;
+    jobs.push_back(std::move(job));
+  }
+  return dump({{"format", kHistoryFormat}, {"jobs", std::move(jobs)}}) + "\n";
+}
+
+model::History decode_history(std::string_view text, std::string_view source) {
+  const Json document = parse(text, source);
+  require_format(document, kHistoryFormat, source);
+  return reading(source, [&] {
+    model::History history;
+    for (const auto& job : document.at("jobs")) {
+      history[job.get<model::JobKey>()] = {job.at("seconds").get<double>(), job.at("failed").get<bool>()};
+    }
+    return history;
+  });
+}
+
+}  // namespace codec

@@ -1,0 +1,103 @@
+#include "dejagnu/log_text.h"
+
+#include <re2/re2.h>
+
+#include "model/symptom.h"
+
+namespace dejagnu {
+namespace {
+
+// The first capture of the first pattern that matches.
+std::string first_match(std::string_view text, std::initializer_list<const RE2*> patterns) {
+  std::string found;
+  for (const RE2* pattern : patterns) {
+    if (RE2::PartialMatch({text.data(), text.size()}, *pattern, &found)) break;
+  }
+  return std::string(sys::trim(found));
+}
+
+struct Prompt {
+  size_t begin = std::string_view::npos;
+  size_t end = 0;
+};
+
+// The last "(gdb) " or "(cuda-gdb) " that begins a line.
+Prompt last_prompt(std::string_view text) {
+  constexpr std::string_view kTail = "gdb) ";
+  for (size_t at = text.rfind(kTail); at != std::string_view::npos && at > 0;
+       at = text.rfind(kTail, at - 1)) {
+    const size_t line = text.rfind('\n', at) + 1;
+    if (text[line] == '(' && at - line < 8) return {line, at + kTail.size()};
+  }
+  return {};
+}
+
+std::string without_returns(std::string_view text) {
+  std::string out(sys::trim(text));
+  std::erase(out, '\r');
+  return out;
+}
+
+}  // namespace
+
+Exchange last_exchange(std::string_view log, std::string_view sent) {
+  Prompt prompt = last_prompt(log);
+  const bool answered = prompt.begin != std::string_view::npos && sys::trim(log.substr(prompt.end)).empty();
+  if (answered) {
+    log = log.substr(0, prompt.begin);
+    prompt = last_prompt(log);
+  }
+  Exchange exchange{.command = std::string(sys::trim(sent)), .offset = prompt.end};
+  std::string_view reply = log.substr(prompt.end);
+  if (exchange.command.empty() && (answered || prompt.end > 0)) {
+    exchange.command = sys::trim(reply.substr(0, reply.find('\n')));
+  }
+  // The suite's own chatter may stand before the echo of the command.
+  const size_t echo = exchange.command.empty() ? std::string_view::npos : reply.find(exchange.command);
+  if (echo != std::string_view::npos && (echo == 0 || reply[echo - 1] == '\n')) {
+    exchange.offset += echo;
+    reply.remove_prefix(echo + exchange.command.size());
+  }
+  exchange.reply = without_returns(reply);
+  return exchange;
+}
+
+std::string crash_line(std::string_view log) {
+  static const RE2 internal(R"(([^\s:]*:\d+: internal-error: [^\r\n]*))", RE2::Latin1);
+  static const RE2 fatal(R"((Fatal signal: [^\r\n]*|terminate called [^\r\n]*))", RE2::Latin1);
+  return first_match(log, {&internal, &fatal});
+}
+
+std::string compiler_error_line(std::string_view output) {
+  static const RE2 error(R"((?im)^(.*(?:\berror\b ?:|undefined reference|cannot find).*)$)", RE2::Latin1);
+  const std::string line = first_match(output, {&error});
+  return line.empty() ? sys::first_line(output) : line;
+}
+
+std::string absent_compiler(std::string_view output) {
+  static const RE2 unfound(R"((?m)Can't find (\S+?)(?: .*)?\.\r?$)", RE2::Latin1);
+  static const RE2 unspawned(R"re(couldn't execute "([^"]+)": no such file)re", RE2::Latin1);
+  static const RE2 shell(R"((?m)^(?:\S*sh: (?:\d+: |line \d+: )?)(\S+): (?:command )?not found)",
+                         RE2::Latin1);
+  if (sys::trim(output) == "spawn failed" || sys::contains(output, "No compiler to compile with")) {
+    return "the compiler";
+  }
+  return first_match(output, {&unfound, &unspawned, &shell});
+}
+
+std::string sanitizer_summary(std::string_view log) {
+  static const RE2 summary(R"(SUMMARY: (\w+Sanitizer: [^\r\n]*))", RE2::Latin1);
+  static const RE2 heading(R"((?:ERROR: (\w+Sanitizer: [^\r\n]*)))", RE2::Latin1);
+  static const RE2 undefined(R"((\S+: runtime error: [^\r\n]*))", RE2::Latin1);
+  return first_match(log, {&undefined, &summary, &heading});
+}
+
+sys::Strings symptoms_in(std::string_view log) {
+  sys::Strings found;
+  for (const auto& symptom : model::kSymptoms) {
+    if (sys::contains(log, symptom.message)) found.emplace_back(symptom.message);
+  }
+  return found;
+}
+
+}  // namespace dejagnu

@@ -1,0 +1,296 @@
+#include "dejagnu/reading.h"
+
+#include <utility>
+
+#include "dejagnu/log_text.h"
+
+namespace dejagnu {
+namespace {
+
+using model::Failure;
+using model::Kind;
+using model::Outcome;
+
+constexpr size_t kLongestCause = 300;
+constexpr size_t kLongestDetail = 4000;
+// The log holds the rest.
+constexpr size_t kFailuresWithDetail = 50;
+constexpr size_t kMostNotes = 20;
+constexpr size_t kLongestExchange = 65536;
+
+bool gives_up_on_compiling(std::string_view name) {
+  const std::string text = sys::lower(name);
+  return sys::contains(text, "compil") || sys::contains(text, "failed to prepare") ||
+         sys::contains(text, "failed to build");
+}
+
+bool says_debugger_is_gone(std::string_view error) {
+  return error.starts_with("GDB process no longer exists");
+}
+
+// What the suite says while it still tries to use a debugger that is gone.
+bool is_echo_of_crash(std::string_view error) {
+  return error.starts_with("Couldn't send") || error.starts_with("Could not resync") ||
+         error.starts_with("Process no longer exists") || says_debugger_is_gone(error) ||
+         (sys::contains(error, "spawn id") && sys::contains(error, "not open"));
+}
+
+class Reader {
+ public:
+  Reader(std::string_view log, const std::vector<Mask>& masks, model::Attempt& attempt)
+      : log_(log), masks_(masks), attempt_(attempt) {}
+
+  void read(const Record& record) {
+    offset_ = record.log_offset;
+    switch (record.type) {
+      case Record::Type::line: read_message(record.text); break;
+      case Record::Type::begin: attempt_.complete = false; break;
+      case Record::Type::end: read_end(record.text); break;
+      case Record::Type::compiled: read_compiled(record.text, record.more); break;
+      case Record::Type::debugger: crash_.clear(); break;
+      case Record::Type::command: sent_ = record.text; break;
+      default: break;
+    }
+  }
+
+  void finish() {
+    settle_death();
+    if (!attempt_.failures.empty()) {
+      const auto ids = identify(attempt_.checks);
+      for (auto& failure : attempt_.failures) {
+        if (failure.check) failure.ordinal = ids[failure.position].ordinal;
+      }
+    }
+  }
+
+ private:
+  // A compile that failed, until it is known whether the file goes on without it.
+  struct BrokenBuild {
+    std::string target;
+    std::string output;
+    size_t offset = 0;
+    // Reported in the .sum, and no result has come since.
+    bool fresh = false;
+  };
+
+  void read_message(std::string_view message) {
+    constexpr std::string_view kCompileFailed = "gdb compile failed, ";
+    if (const auto result = parse_result(message)) {
+      read_result(result->outcome, without_file_prefix(result->name, attempt_.job.file));
+    } else if (message.starts_with("Running ")) {
+      begin_segment();
+    } else if (message.starts_with("ERROR:")) {
+      read_error(sys::trim(message.substr(6)));
+    } else if (message.starts_with(kCompileFailed)) {
+      note_broken_build(message.substr(kCompileFailed.size()));
+      if (broken_) broken_->fresh = true;
+    } else if (message.starts_with("WARNING:") || message.starts_with("DUPLICATE:") ||
+               message.starts_with("PATH:")) {
+      if (attempt_.notes.size() < kMostNotes) attempt_.notes.push_back(tidy(message, kLongestCause));
+    }
+  }
+
+  void read_result(Outcome outcome, std::string_view raw_name) {
+    std::string name = apply_masks(raw_name, masks_);
+    if (is_failing(outcome)) {
+      read_failing_check(name);
+    } else if (is_skip(outcome) && broken_ && !name.starts_with("require failed") &&
+               (broken_->fresh || gives_up_on_compiling(name))) {
+      add_build_failure();
+    } else if (is_tested(outcome)) {
+      crash_.clear();
+    }
+    settle_death();
+    if (broken_) broken_->fresh = false;
+    in_tcl_error_ = after_tcl_error_ = false;
+    attempt_.checks.push_back({outcome, std::move(name)});
+    begin_segment();
+  }
+
+  // The next exchange begins after the line that is being read.
+  void begin_segment() {
+    sent_.clear();
+    segment_begin_ =
+        offset_ < log_.size() ? std::min(log_.find('\n', offset_), log_.size() - 1) + 1 : offset_;
+  }
+
+  void read_failing_check(const std::string& name) {
+    // DejaGnu follows a Tcl error with a result of its own.
+    if ((in_tcl_error_ || after_tcl_error_) && name.starts_with("testcase")) return;
+    if (broken_ && (broken_->fresh || gives_up_on_compiling(name))) {
+      add_build_failure().check = model::bare_name(name);
+      return;
+    }
+    Failure failure = explain_exchange();
+    failure.check = model::bare_name(name);
+    const std::string crash = tidy(crash_line(failure.detail), kLongestCause);
+    if (death_) {
+      failure = *std::exchange(death_, std::nullopt);
+      failure.check = model::bare_name(name);
+    } else if (sys::contains(name, "(GDB internal error)") || (!crash.empty() && !failure.command.empty())) {
+      failure.kind = Kind::crash;
+      failure.cause = crash.empty() ? "GDB internal error" : crash;
+      last_internal_error_ = failure.cause;
+    } else if (!crash_.empty()) {
+      failure.kind = Kind::crash;
+      failure.cause = crash_;
+    } else if (says_timeout(name)) {
+      failure.kind = Kind::timeout;
+      failure.cause = "the expected reply did not come in time";
+    } else if (name.ends_with("(eof)") || name.ends_with("(EOF)")) {
+      failure.kind = Kind::crash;
+      failure.cause = "GDB process no longer exists";
+    }
+    add(std::move(failure));
+  }
+
+  void read_error(std::string_view text) {
+    if (in_tcl_error_) {
+      if (text.starts_with("tcl error code")) return;
+      attempt_.failures.back().cause = "Tcl error: " + tidy(sys::first_line(text), kLongestCause);
+      attempt_.failures.back().detail = tidy(text, kLongestDetail);
+      in_tcl_error_ = false;
+      after_tcl_error_ = true;
+    } else if (text.starts_with("Could not resync") && !last_internal_error_.empty()) {
+      crash_ = last_internal_error_;
+    } else if (!crash_.empty() && is_echo_of_crash(text)) {
+      return;
+    } else if (says_debugger_is_gone(text)) {
+      death_ = explain_exchange();
+      death_->kind = Kind::crash;
+      const std::string crash = crash_line(death_->detail);
+      crash_ = death_->cause = tidy(crash.empty() ? text : crash, kLongestCause);
+    } else {
+      settle_death();
+      in_tcl_error_ = text.starts_with("tcl error sourcing");
+      const std::string cause = tidy(sys::first_line(text), kLongestCause);
+      const std::string whole = tidy(text, kLongestDetail);
+      add({.kind = Kind::error,
+           .cause = cause,
+           .detail = whole == cause ? "" : whole,
+           .log_line = line_at(offset_)});
+    }
+  }
+
+  void read_compiled(const std::string& target, std::string_view output) {
+    if (!sys::trim(output).empty()) {
+      note_broken_build(output);
+      if (broken_) broken_->target = target;
+    } else if (broken_ && broken_->target == target) {
+      broken_.reset();
+    }
+  }
+
+  void note_broken_build(std::string_view output) {
+    if (std::string absent = absent_compiler(output); !absent.empty()) {
+      attempt_.missing_compiler = fs::path(absent).filename();
+      broken_.reset();
+    } else if (!broken_ || broken_->output != output) {
+      broken_ = BrokenBuild{.output = std::string(output), .offset = offset_};
+    }
+  }
+
+  void read_end(const std::string& counted) {
+    attempt_.complete = true;
+    if (broken_ && broken_->fresh) add_build_failure();
+    if (!counted.empty() && std::strtoul(counted.c_str(), nullptr, 10) > attempt_.checks.size()) {
+      add({.kind = Kind::error,
+           .cause = fmt::format("DejaGnu counted {} results, but {} were written", counted,
+                                attempt_.checks.size())});
+    }
+  }
+
+  Failure& add_build_failure() {
+    const BrokenBuild broken = *std::exchange(broken_, std::nullopt);
+    return add({.kind = Kind::build,
+                .cause = tidy(compiler_error_line(broken.output), kLongestCause),
+                .detail = sys::replace_all(tidy(broken.output, kLongestDetail), "\r", ""),
+                .log_line = line_at(broken.offset)});
+  }
+
+  // A debugger's death goes to the check that it fails; with no such check it stands by itself.
+  void settle_death() {
+    if (death_) add(*std::exchange(death_, std::nullopt));
+  }
+
+  Failure explain_exchange() {
+    const size_t end = std::min(offset_, log_.size());
+    const size_t begin = std::max(std::min(segment_begin_, end), end - std::min(end, kLongestExchange));
+    const Exchange exchange = last_exchange(log_.substr(begin, end - begin), sent_);
+    Failure failure{.command = tidy(exchange.command, kLongestCause)};
+    // With no command, the text is whatever the suite logged, and not a reply.
+    if (!exchange.command.empty()) failure.cause = tidy(sys::first_line(exchange.reply), kLongestCause);
+    failure.detail = tidy(exchange.reply, kLongestExchange);
+    failure.log_line = line_at(exchange.command.empty() ? offset_ : begin + exchange.offset);
+    return failure;
+  }
+
+  Failure& add(Failure failure) {
+    failure.position = static_cast<int>(attempt_.checks.size());
+    failure.detail = sys::shorten(
+        failure.detail, attempt_.failures.size() < kFailuresWithDetail ? kLongestDetail : kLongestCause);
+    return attempt_.failures.emplace_back(std::move(failure));
+  }
+
+  int line_at(size_t offset) {
+    if (offset == 0 || offset > log_.size()) return 0;
+    const auto newlines = [&](size_t from, size_t to) {
+      return static_cast<int>(std::count(log_.begin() + from, log_.begin() + to, '\n'));
+    };
+    line_ += offset >= line_offset_ ? newlines(line_offset_, offset) : -newlines(offset, line_offset_);
+    line_offset_ = offset;
+    return line_;
+  }
+
+  std::string tidy(std::string_view text, size_t limit) const {
+    return sys::shorten(apply_masks(text, masks_), limit);
+  }
+
+  std::string_view log_;
+  const std::vector<Mask>& masks_;
+  model::Attempt& attempt_;
+  size_t offset_ = 0;
+  size_t segment_begin_ = 0;
+  size_t line_offset_ = 0;
+  int line_ = 1;
+  std::string sent_;
+  // Why the debugger is gone, while it is.
+  std::string crash_;
+  std::string last_internal_error_;
+  std::optional<Failure> death_;
+  std::optional<BrokenBuild> broken_;
+  bool in_tcl_error_ = false;
+  bool after_tcl_error_ = false;
+};
+
+}  // namespace
+
+std::string apply_masks(std::string_view text, const std::vector<Mask>& masks) {
+  std::string masked(text);
+  if (!sys::contains(text, "/")) return masked;
+  for (const auto& mask : masks)
+    masked = sys::replace_all(std::move(masked), mask.directory, mask.placeholder);
+  return masked;
+}
+
+std::string_view without_file_prefix(std::string_view name, std::string_view file) {
+  const size_t end = name.find(".exp:");
+  // The prefix holds only the last directory of a file that lies deeper.
+  if (end == std::string_view::npos || !file.ends_with(name.substr(0, end + 4))) return name;
+  name.remove_prefix(end + 5);
+  return name.starts_with(' ') ? name.substr(1) : name;
+}
+
+bool says_timeout(std::string_view name) {
+  const std::string_view remarks = name.substr(model::bare_name(name).size());
+  return sys::contains(remarks, "(time") || sys::contains(name, "(timeout) ");
+}
+
+void read_records(std::span<const Record> records, std::string_view log, const std::vector<Mask>& masks,
+                  model::Attempt& attempt) {
+  Reader reader(log, masks, attempt);
+  for (const auto& record : records) reader.read(record);
+  reader.finish();
+}
+
+}  // namespace dejagnu

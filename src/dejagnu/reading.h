@@ -1,0 +1,27 @@
+#pragma once
+
+#include <span>
+
+#include "dejagnu/record.h"
+#include "model/attempt.h"
+
+namespace dejagnu {
+
+// A directory that differs from run to run, and what stands for it in names and causes.
+struct Mask {
+  std::string directory;
+  std::string placeholder;
+};
+
+std::string apply_masks(std::string_view text, const std::vector<Mask>& masks);
+// A result's name without the "DIR/FILE.exp: " that GDB's suite puts before it.
+std::string_view without_file_prefix(std::string_view name, std::string_view file);
+bool says_timeout(std::string_view name);
+
+// Fills the attempt's checks, failures, notes and `complete` from the records of its one file. Only records
+// create failures; the log explains them, and may be empty. A live run and an import both come through here.
+// The caller adds the `unfinished` failure, since only it knows what happened to the process.
+void read_records(std::span<const Record> records, std::string_view log, const std::vector<Mask>& masks,
+                  model::Attempt& attempt);
+
+}  // namespace dejagnu

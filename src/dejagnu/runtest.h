@@ -1,0 +1,48 @@
+#pragma once
+
+#include "dejagnu/reading.h"
+#include "model/settings.h"
+#include "sys/process.h"
+
+namespace dejagnu {
+
+// Where DejaGnu is installed.
+struct Installation {
+  fs::path runtest;
+  // Both empty if `runtest` is someone's own wrapper, which must then be what is started.
+  fs::path expect;
+  fs::path library;
+};
+
+// Throws, with the cure, if there is none.
+Installation find_installation(const sys::Variables& variables);
+
+// Makes the command for an attempt, with what the suite's configure and Makefile would have set up.
+// DejaGnu and the suite split paths at blanks and evaluate them, so unsafe paths are reached through links.
+class Runtest {
+ public:
+  // `shared` is a directory with a safe path that lasts for the run.
+  Runtest(const model::Settings& settings, sys::Variables variables, fs::path shared);
+
+  // Writes site.exp into `scratch`. `timeout` is per command, or 0.
+  sys::Command prepare(const model::JobKey& job, int timeout, const fs::path& scratch) const;
+  std::vector<Mask> masks(const fs::path& scratch) const;
+
+ private:
+  fs::path safe_path(const fs::path& path);
+  std::string safe_command(const std::string& command);
+  std::string guess_triplet() const;
+  void prepare_pdtrace() const;
+  fs::path build_read_shim() const;
+
+  const model::Settings& settings_;
+  sys::Variables variables_;
+  fs::path shared_;
+  fs::path suite_;
+  int links_ = 0;
+  sys::Strings start_;
+  std::string site_;
+  std::map<std::string, sys::Strings> toolchain_args_;
+};
+
+}  // namespace dejagnu

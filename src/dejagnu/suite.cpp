@@ -1,0 +1,166 @@
+#include "dejagnu/suite.h"
+
+#include <glob.h>
+
+#include <set>
+#include <utility>
+
+#include "sys/files.h"
+
+namespace dejagnu {
+namespace {
+
+std::string glob_escaped(std::string text) {
+  for (const char* special : {"\\", "*", "?", "[", "{"})
+    text = sys::replace_all(text, special, std::string("\\") + special);
+  return text;
+}
+
+sys::Strings glob_in(const fs::path& suite, const std::string& pattern) {
+  glob_t found{};
+  glob((glob_escaped(suite) + "/" + pattern).c_str(), GLOB_BRACE, nullptr, &found);
+  sys::Strings paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
+  globfree(&found);
+  for (auto& path : paths) path = fs::path(path).lexically_normal().lexically_relative(suite);
+  return paths;
+}
+
+sys::Strings files_named_by(const fs::path& suite, const std::string& item) {
+  sys::Strings files;
+  for (const auto& path : glob_in(suite, fs::exists(suite / item) ? glob_escaped(item) : item)) {
+    if (fs::is_directory(suite / path)) {
+      const auto inside = glob_in(suite, glob_escaped(path) + "/*.exp");
+      files.insert(files.end(), inside.begin(), inside.end());
+    } else if (path.ends_with(".exp")) {
+      files.push_back(path);
+    }
+  }
+  std::erase_if(files, [](const std::string& file) {
+    return file.starts_with("../") || file.starts_with("lib/") || file.starts_with("boards/") ||
+           file.starts_with("config/") || file == "site.exp";
+  });
+  return files;
+}
+
+// A path that the shell completed from the working directory is as good as one relative to the suite.
+std::string relative_to_suite(const fs::path& suite, const std::string& item) {
+  std::error_code error;
+  if (!fs::path(item).is_absolute() && (fs::exists(suite / item, error) || !fs::exists(item, error)))
+    return item;
+  return fs::weakly_canonical(item, error).lexically_relative(fs::weakly_canonical(suite, error));
+}
+
+size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  for (size_t j = 0; j < row.size(); ++j) row[j] = j;
+  for (size_t i = 0; i < a.size(); ++i) {
+    size_t diagonal = std::exchange(row[0], i + 1);
+    for (size_t j = 0; j < b.size(); ++j) {
+      diagonal = std::exchange(row[j + 1],
+                               std::min({row[j] + 1, row[j + 1] + 1, diagonal + (a[i] == b[j] ? 0 : 1)}));
+    }
+  }
+  return row.back();
+}
+
+std::string suggestion_for(const fs::path& suite, const std::string& item) {
+  const std::string typed = sys::lower(sys::shorten(item, 200));
+  std::string best;
+  size_t least = 3;
+  for (const auto& path : glob_in(suite, "gdb.*{,/*.exp}")) {
+    const fs::path known = sys::lower(path);
+    for (const fs::path& form : {known, known.filename(), known.stem(), known.parent_path() / known.stem()}) {
+      const size_t distance = edit_distance(typed, form.native());
+      if (distance < least && path != item) std::tie(best, least) = std::pair(path, distance);
+    }
+  }
+  return best.empty() ? "" : fmt::format("; did you mean {}?", best);
+}
+
+// In DejaGnu, unix{-m32,-m64} is unix/-m32 and unix/-m64.
+void add_variants(const std::string& board, sys::Strings& boards) {
+  const size_t open = board.find('{');
+  const size_t close = board.find('}', open);
+  if (close == std::string::npos) {
+    if (!sys::has(boards, board)) boards.push_back(board);
+    return;
+  }
+  std::string_view stem = std::string_view(board).substr(0, open);
+  if (stem.ends_with('/')) stem.remove_suffix(1);
+  for (const auto option : sys::split(std::string_view(board).substr(open + 1, close - open - 1), ',')) {
+    add_variants(fmt::format("{}{}{}{}", stem, option.empty() ? "" : "/", option, board.substr(close + 1)),
+                 boards);
+  }
+}
+
+}  // namespace
+
+void require_suite(const fs::path& suite) {
+  if (!fs::is_directory(suite)) sys::fail("the suite {} is not a directory; give --testsuite DIR", suite);
+  if (!fs::exists(suite / "lib/gdb.exp") && !fs::exists(suite / "lib/tool/gdb.exp")) {
+    sys::fail("{} is not a GDB-style suite: it has no lib/gdb.exp; give the gdb/testsuite directory", suite);
+  }
+}
+
+sys::Strings select_files(const fs::path& suite, const sys::Strings& items) {
+  std::set<std::string> selected;
+  for (const auto& item : items) {
+    const auto files = files_named_by(suite, relative_to_suite(suite, std::string(sys::trim(item))));
+    if (files.empty())
+      sys::fail("\"{}\" names no test file in {}{}", item, suite, suggestion_for(suite, item));
+    selected.insert(files.begin(), files.end());
+  }
+  for (const auto& file : selected) {
+    if (!sys::is_plain_word(file) || sys::contains(file, "=")) {
+      sys::fail("runtest cannot run \"{}\": rename it to letters, digits and -_.+,@", file);
+    }
+  }
+  return {selected.begin(), selected.end()};
+}
+
+sys::Strings test_directories(const fs::path& suite) {
+  std::set<std::string> directories;
+  for (const auto& file : glob_in(suite, "gdb.*/*.exp")) directories.insert(fs::path(file).parent_path());
+  return {directories.begin(), directories.end()};
+}
+
+sys::Strings default_selection(const fs::path& suite) {
+  const sys::Strings all = test_directories(suite);
+  if (all.empty()) sys::fail("{} has no test files: nothing matches gdb.*/*.exp", suite);
+  sys::Strings usual = {"gdb.rocm", "gdb.dwarf2"};
+  std::erase_if(usual, [&](const std::string& directory) { return !sys::has(all, directory); });
+  return usual.empty() ? all : usual;
+}
+
+model::GpuNeed gpu_need(const fs::path& suite, const std::string& file, const std::string& board) {
+  if (sys::split(board, '/')[0] == "hip") return model::GpuNeed::throughout;
+  if (!file.starts_with("gdb.rocm/")) return model::GpuNeed::none;
+  const std::string text = sys::read_if_there(suite / file);
+  if (sys::contains(text, "# dejaroc: host-only")) return model::GpuNeed::none;
+  const bool several = sys::contains(file, "multi-gpu") || sys::contains(file, "multi-grid") ||
+                       sys::contains(text, "# dejaroc: all-gpus");
+  return several ? model::GpuNeed::all : model::GpuNeed::one;
+}
+
+sys::Strings take_boards(sys::Strings& runtest_args) {
+  std::string list = "unix";
+  for (auto arg = runtest_args.begin(); arg != runtest_args.end();) {
+    if (!arg->starts_with("--target_bo") && !arg->starts_with("-target_bo")) {
+      ++arg;
+    } else if (const size_t equals = arg->find('='); equals != std::string::npos) {
+      list = arg->substr(equals + 1);
+      arg = runtest_args.erase(arg);
+    } else if (arg + 1 != runtest_args.end()) {
+      list = *(arg + 1);
+      arg = runtest_args.erase(arg, arg + 2);
+    } else {
+      sys::fail<sys::UsageError>("--target_board needs the name of a board");
+    }
+  }
+  sys::Strings boards;
+  for (const auto& word : sys::shell_words(list)) add_variants(word, boards);
+  if (boards.empty()) sys::fail<sys::UsageError>("--target_board needs the name of a board");
+  return boards;
+}
+
+}  // namespace dejagnu

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "model/run.h"
+
+namespace dejagnu {
+
+// Throws unless the directory is a GDB-style suite.
+void require_suite(const fs::path& suite);
+
+// The files that the items name, relative to the suite, sorted and each once. An item is a .exp file, a
+// directory (not its subdirectories) or a glob. One that names nothing is an error.
+sys::Strings select_files(const fs::path& suite, const sys::Strings& items);
+
+// The suite's gdb.* directories that hold test files.
+sys::Strings test_directories(const fs::path& suite);
+// gdb.rocm and gdb.dwarf2, where the suite has them; else all of its test directories.
+sys::Strings default_selection(const fs::path& suite);
+
+model::GpuNeed gpu_need(const fs::path& suite, const std::string& file, const std::string& board);
+
+// Takes --target_board out of runtest's arguments, and returns its boards, with {a,b} variants spelled out.
+sys::Strings take_boards(sys::Strings& runtest_args);
+
+}  // namespace dejagnu

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "model/expectation.h"
+#include "sys/environment.h"
+
+namespace host {
+
+// The labels commit, branch, pull_request, runner and url, from GitHub Actions, GitLab CI or Jenkins.
+model::Labels ci_labels(const sys::Variables& variables);
+
+// The variables that may be stored and shown. CI keeps its secrets in the others.
+sys::Variables recordable_variables(const sys::Variables& variables);
+
+}  // namespace host

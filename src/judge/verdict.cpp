@@ -1,0 +1,169 @@
+#include "judge/verdict.h"
+
+#include <cmath>
+#include <set>
+
+#include "judge/job_judge.h"
+#include "sys/clock.h"
+
+namespace judge {
+namespace {
+
+using model::JobResult;
+using model::Status;
+using model::Verdict;
+using Results = std::vector<const JobResult*>;
+
+constexpr int kWarningDays = 14;
+
+template <typename Predicate>
+size_t count(const Results& jobs, Predicate predicate) {
+  return std::count_if(jobs.begin(), jobs.end(), [&](const JobResult* job) { return predicate(*job); });
+}
+
+bool tested(const JobResult& job) { return job.deciding != nullptr && tested_something(*job.deciding); }
+
+// An entry holds through the day that it names, counted from the run's start and not from today.
+std::optional<int> days_left(const model::Expectation& entry, double now) {
+  const auto last_day = sys::parse_date(entry.expires);
+  if (!last_day) return std::nullopt;
+  const auto days = static_cast<int>(*last_day / sys::kDay - std::floor(now / sys::kDay));
+  return days <= kWarningDays ? std::optional(days) : std::nullopt;
+}
+
+std::vector<model::ExpectationUse> uses_of(const model::Run& run, const Matcher& matcher,
+                                           const std::vector<JobResult>& jobs) {
+  std::map<const model::Expectation*, int> matches;
+  for (const auto& job : jobs) {
+    std::set<const model::Expectation*> matched;
+    for (const auto& failure : job.failures) matched.insert(failure.expectation);
+    for (const auto* entry : matcher.applying_to(job.key())) {
+      const bool about_skips =
+          entry->expect == model::Expect::skip || entry->expect == model::Expect::unsupported;
+      matches[entry] += matched.contains(entry) || (about_skips && job.status == Status::skipped) ? 1 : 0;
+    }
+  }
+  std::vector<model::ExpectationUse> uses;
+  for (const auto& list : run.expectations) {
+    for (const auto& entry : list.entries) {
+      if (matches.contains(&entry)) uses.push_back({&entry, matches[&entry], days_left(entry, run.started)});
+    }
+  }
+  return uses;
+}
+
+sys::Strings reasons_to_fail(const Results& jobs, const model::Policy& policy) {
+  sys::Strings reasons;
+  const size_t failed = count(jobs, [](auto& job) { return job.fails_run && job.status == Status::failed; });
+  const size_t strict = count(jobs, [](auto& job) { return job.fails_run; }) - failed;
+  if (failed > 0) {
+    reasons.push_back(
+        fmt::format("{} failed{}", sys::count_of(failed, "job"),
+                    policy.fail_on == model::FailOn::fresh ? " in a way that the baseline did not" : ""));
+  }
+  if (strict > 0) {
+    reasons.push_back(fmt::format("--strict: {} flaky, fixed, XPASS or KPASS", sys::count_of(strict, "job")));
+  }
+  return reasons;
+}
+
+std::optional<std::string> gpu_shortfall(const Results& jobs) {
+  const JobResult* example = nullptr;
+  for (const JobResult* job : jobs) {
+    if (job->job->gpu == model::GpuNeed::none) continue;
+    if (job->deciding != nullptr && job->deciding->passes_on_gpu > 0) return std::nullopt;
+    if (!job->may_skip && (example == nullptr || example->reason.empty())) example = job;
+  }
+  if (example == nullptr) return std::nullopt;
+  const bool had_device = example->deciding != nullptr && !example->deciding->gpus.empty();
+  const std::string why = !example->reason.empty() ? example->reason
+                          : had_device             ? "none passed under the suite's GPU lock"
+                                                   : "no GPU was found; --gpus names one";
+  return fmt::format(
+      "GPU jobs were required, and none passed a check on a GPU ({}); --gpu off leaves them out", why);
+}
+
+sys::Strings gaps_in(const Results& jobs, Scope scope) {
+  sys::Strings reasons;
+  std::map<std::string, size_t> not_run;
+  size_t newly_skipped = 0;
+  for (const JobResult* job : jobs) {
+    if (job->status == Status::not_run) ++not_run[job->reason];
+    newly_skipped += job->newly_skipped;
+  }
+  for (const auto& [why, number] : not_run)
+    reasons.push_back(fmt::format("{} not run: {}", sys::count_of(number, "job"), why));
+  if (newly_skipped > 0) {
+    reasons.push_back(
+        fmt::format("{} that passed in the baseline now skipped", sys::count_of(newly_skipped, "check")));
+  }
+  if (scope == Scope::whole_run && count(jobs, tested) == 0) reasons.emplace_back("nothing was tested");
+  return reasons;
+}
+
+Verdict verdict_of(const sys::Strings& failures, const sys::Strings& gaps) {
+  if (!failures.empty()) return Verdict::fail;
+  return gaps.empty() ? Verdict::pass : Verdict::incomplete;
+}
+
+model::ToolchainResult judge_toolchain(const std::string& name, Results jobs, const model::Policy& policy,
+                                       Scope scope, bool lacks_gpu) {
+  std::erase_if(jobs, [&](const JobResult* job) { return job->key().toolchain != name; });
+  model::ToolchainResult result{.name = name};
+  for (const JobResult* job : jobs) {
+    ++result.jobs[job->status];
+    if (job->deciding != nullptr) result.checks += tally(job->deciding->checks);
+  }
+  result.verdict = verdict_of(reasons_to_fail(jobs, policy), gaps_in(jobs, scope));
+  if (result.verdict == Verdict::pass && lacks_gpu) result.verdict = Verdict::incomplete;
+  return result;
+}
+
+}  // namespace
+
+model::Judgement judge(const model::Run& run, Scope scope) {
+  const JobJudge job_judge(run);
+  std::map<model::JobKey, std::vector<const model::Attempt*>> attempts;
+  for (const auto& attempt : run.attempts) attempts[attempt.job].push_back(&attempt);
+
+  model::Judgement judgement;
+  sys::Strings toolchains;
+  for (const auto& toolchain : run.settings.toolchains) toolchains.push_back(toolchain.name);
+  for (const auto& job : run.plan) {
+    judgement.jobs.push_back(job_judge.judge(job, attempts[job.key]));
+    if (!sys::has(toolchains, job.key.toolchain)) toolchains.push_back(job.key.toolchain);
+  }
+  std::sort(judgement.jobs.begin(), judgement.jobs.end(), [](auto& a, auto& b) { return a.key() < b.key(); });
+  judgement.expectations = uses_of(run, job_judge.matcher(), judgement.jobs);
+
+  Results jobs;
+  for (const auto& job : judgement.jobs) jobs.push_back(&job);
+  sys::Strings failures = reasons_to_fail(jobs, run.policy);
+  const size_t expired = std::count_if(judgement.expectations.begin(), judgement.expectations.end(),
+                                       [](const auto& use) { return use.days_left.value_or(0) < 0; });
+  if (run.policy.strict && expired > 0) {
+    failures.push_back(fmt::format("--strict: {} expired", sys::count_of(expired, "expectation")));
+  }
+  sys::Strings gaps = gaps_in(jobs, scope);
+  const auto shortfall =
+      run.policy.gpu_required && scope == Scope::whole_run ? gpu_shortfall(jobs) : std::nullopt;
+  if (shortfall) gaps.push_back(*shortfall);
+
+  judgement.verdict = verdict_of(failures, gaps);
+  judgement.reasons = failures;
+  judgement.reasons.insert(judgement.reasons.end(), gaps.begin(), gaps.end());
+  for (const auto& name : toolchains) {
+    judgement.toolchains.push_back(judge_toolchain(name, jobs, run.policy, scope, shortfall.has_value()));
+  }
+  return judgement;
+}
+
+model::JudgedRun judged(model::Run run, fs::path directory, Scope scope) {
+  model::JudgedRun result;
+  result.run = std::move(run);
+  result.judgement = judge(result.run, scope);
+  result.directory = std::move(directory);
+  return result;
+}
+
+}  // namespace judge

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <optional>
+
+#include "model/check.h"
+#include "sys/error.h"
+
+namespace model {
+
+// Names a job: one .exp file under one toolchain and one target board.
+struct JobKey {
+  std::string file;
+  std::string toolchain;
+  std::string board = "unix";
+
+  auto operator<=>(const JobKey&) const = default;
+};
+
+// "gdb.dwarf2/x.exp [llvm]"; the board is shown unless it is the default one.
+std::string label_of(const JobKey& job);
+
+enum class Kind { wrong, timeout, crash, build, error, unfinished, sanitizer };
+constexpr auto names_of(Kind /*tag*/) {
+  return std::array{"wrong", "timeout", "crash", "build", "error", "unfinished", "sanitizer"};
+}
+
+struct Failure {
+  Kind kind = Kind::wrong;
+  // The identity of the failing check. A Tcl error or an unfinished file has no check.
+  std::optional<std::string> check;
+  int ordinal = 0;
+  // How many checks of the attempt came before it.
+  int position = 0;
+  // One line: the internal error, the compiler's error, the start of the reply.
+  std::string cause;
+  // The debugger command and its reply, or other text in full.
+  std::string command;
+  std::string detail;
+  // Where the exchange begins in the attempt's log, from 1; 0 if unknown.
+  int log_line = 0;
+
+  bool operator==(const Failure&) const = default;
+};
+
+// Only an attempt that counts bears on its job's status.
+enum class Standing { counts, interrupted, spoiled };
+constexpr auto names_of(Standing /*tag*/) { return std::array{"counts", "interrupted", "spoiled"}; }
+
+// One runtest process for a job, as facts. What they mean is for the judge to say.
+struct Attempt {
+  JobKey job;
+  int number = 1;
+  Standing standing = Standing::counts;
+  // The file reached its end. If not, there is an `unfinished` failure, unless the record itself is cut off.
+  bool complete = false;
+  std::string host;
+  int worker = 0;
+  double started = 0;
+  // Time spent waiting for a lock or a GPU is in `waited`, and not in `seconds`.
+  double seconds = 0;
+  double waited = 0;
+  double cpu_seconds = 0;
+  // The per-command timeout, where it was not the suite's own.
+  int timeout = 0;
+  // The ids of the devices that it could see.
+  sys::Strings gpus;
+  // No other attempt used any device meanwhile.
+  bool alone = false;
+  int passes_on_gpu = 0;
+  // The run whose result this is, if the job was not run again.
+  std::string reused_from;
+  std::string missing_compiler;
+  // Lines of the .sum that are not results: WARNING, DUPLICATE, PATH.
+  sys::Strings notes;
+  // Messages in the log that point at the machine's set-up.
+  sys::Strings symptoms;
+  // Files in the attempt's directory: hang evidence, cores, sanitizer reports.
+  sys::Strings evidence;
+  std::vector<Failure> failures;
+  std::vector<Check> checks;
+
+  bool operator==(const Attempt&) const = default;
+};
+
+bool tested_something(const Attempt& attempt);
+
+// Makes any name safe as one component of a path.
+std::string path_component(std::string_view name);
+// TOOLCHAIN/BOARD/DIR/STEM/N, under the run directory. It stays there whatever the names hold.
+fs::path directory_of(const Attempt& attempt);
+inline fs::path log_of(const Attempt& attempt) { return directory_of(attempt) / "gdb.log"; }
+
+}  // namespace model

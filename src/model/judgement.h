@@ -1,0 +1,93 @@
+#pragma once
+
+#include "model/run.h"
+
+// What the judge makes of a run. These values point into the Run, which must outlive them.
+namespace model {
+
+// Stored by position in the database: only append.
+enum class Status { not_run, failed, flaky, expected, skipped, fixed, passed };
+constexpr auto names_of(Status /*tag*/) {
+  return std::array{"not-run", "failed", "flaky", "expected", "skipped", "fixed", "passed"};
+}
+
+enum class Verdict { pass, fail, incomplete };
+constexpr auto names_of(Verdict /*tag*/) { return std::array{"pass", "fail", "incomplete"}; }
+
+struct JudgedFailure {
+  const Failure* failure = nullptr;
+  std::string signature;
+  const Expectation* expectation = nullptr;
+  // The policy lets this kind of failure through.
+  bool tolerated = false;
+  bool in_baseline = false;
+  // It came after an unexpected crash or timeout of the same attempt, and is probably its effect.
+  bool follows = false;
+
+  bool unexpected() const { return expectation == nullptr && !tolerated; }
+};
+
+struct JobResult {
+  const Job* job = nullptr;
+  Status status = Status::not_run;
+  // Also those that count for nothing.
+  std::vector<const Attempt*> attempts;
+  // The attempt whose checks stand for the job, and its failures.
+  const Attempt* deciding = nullptr;
+  std::vector<JudgedFailure> failures;
+  // For a flaky job: the first attempt that failed, and its failures.
+  const Attempt* cleared = nullptr;
+  std::vector<JudgedFailure> cleared_failures;
+  // Why it is skipped or not run.
+  std::string reason;
+  // What its retries showed: "fails only on GPU 2".
+  std::string finding;
+  // Checks that passed in the baseline and are skipped now.
+  int newly_skipped = 0;
+  // It makes the verdict `fail`.
+  bool fails_run = false;
+  // An expectation says that it may be skipped.
+  bool may_skip = false;
+
+  const JobKey& key() const { return job->key; }
+  bool reused() const { return deciding != nullptr && !deciding->reused_from.empty(); }
+};
+
+struct ToolchainResult {
+  std::string name;
+  Verdict verdict = Verdict::pass;
+  Tally<Outcome> checks;
+  Tally<Status> jobs;
+};
+
+// An expectation that applied to at least one job of the plan.
+struct ExpectationUse {
+  const Expectation* expectation = nullptr;
+  int matched_jobs = 0;
+  // Set from two weeks before it expires; negative once it has.
+  std::optional<int> days_left;
+};
+
+struct Judgement {
+  Verdict verdict = Verdict::pass;
+  // Why the verdict is not `pass`, a sentence each.
+  sys::Strings reasons;
+  std::vector<ToolchainResult> toolchains;
+  // Sorted by key.
+  std::vector<JobResult> jobs;
+  std::vector<ExpectationUse> expectations;
+};
+
+// A run with its judgement. It can be moved, which keeps the pointers good, but not copied.
+struct JudgedRun {
+  JudgedRun() = default;
+  JudgedRun(JudgedRun&&) = default;
+  JudgedRun& operator=(JudgedRun&&) = default;
+
+  Run run;
+  Judgement judgement;
+  // As the user would type it; empty if the run is only in the database.
+  fs::path directory;
+};
+
+}  // namespace model

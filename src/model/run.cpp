@@ -1,0 +1,51 @@
+#include "model/run.h"
+
+#include <set>
+
+#include "sys/clock.h"
+#include "sys/hash.h"
+
+namespace model {
+
+Configuration configuration_of(const Run& run, const JobKey& job) {
+  const Settings& settings = run.settings;
+  const std::string flags = fmt::format("{} {}", settings.cflags, sys::shell_line(settings.runtest_args));
+  return {.toolchain = job.toolchain,
+          .board = job.board,
+          .flags = std::string(sys::trim(flags)),
+          .check_type = std::string(name_of(settings.check_type)),
+          .gpu = settings.gpu.emulated.empty() ? gpu_kind(run.environment.gpus) : settings.gpu.emulated,
+          .branch = label_of(run, "branch")};
+}
+
+std::string gpu_kind(const std::vector<Gpu>& gpus) {
+  std::set<std::string> targets;
+  for (const auto& gpu : gpus) targets.insert(gpu.target.empty() ? "unknown" : gpu.target);
+  return sys::join({targets.begin(), targets.end()}, "+");
+}
+
+std::string label_of(const Run& run, const std::string& key) {
+  const auto label = run.labels.find(key);
+  return label == run.labels.end() ? "" : label->second;
+}
+
+const Toolchain* find_toolchain(const Settings& settings, std::string_view name) {
+  for (const auto& toolchain : settings.toolchains) {
+    if (toolchain.name == name) return &toolchain;
+  }
+  return nullptr;
+}
+
+double seconds_of(const Run& run) {
+  double end = run.started;
+  for (const auto& attempt : run.attempts) {
+    if (attempt.reused_from.empty()) end = std::max(end, attempt.started + attempt.seconds + attempt.waited);
+  }
+  return end - run.started;
+}
+
+std::string new_run_id(double time) {
+  return fmt::format("{}-{}", sys::utc_text(time, "%Y%m%d-%H%M%S"), sys::random_hex(8));
+}
+
+}  // namespace model

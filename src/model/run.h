@@ -1,0 +1,145 @@
+#pragma once
+
+#include <deque>
+
+#include "model/expectation.h"
+#include "model/settings.h"
+
+namespace model {
+
+// `one` and `all` take the lease where the suite takes its GPU lock; `throughout` is a GPU board.
+enum class GpuNeed { none, one, all, throughout };
+constexpr auto names_of(GpuNeed /*tag*/) { return std::array{"none", "one", "all", "throughout"}; }
+
+struct Job {
+  JobKey key;
+  GpuNeed gpu = GpuNeed::none;
+  // Why it is skipped without being run, if it is.
+  std::string left_out;
+
+  bool operator==(const Job&) const = default;
+};
+
+enum class Vendor { amd, nvidia };
+constexpr auto names_of(Vendor /*tag*/) { return std::array{"amd", "nvidia"}; }
+
+struct Gpu {
+  // What the user calls it: its index among the host's devices, or the name given to --gpus.
+  std::string id;
+  Vendor vendor = Vendor::amd;
+  std::string uuid;
+  std::string model;
+  // "gfx90a", "sm_90".
+  std::string target;
+  std::string driver;
+
+  bool operator==(const Gpu&) const = default;
+};
+
+// A device that was taken out of use.
+struct SickGpu {
+  std::string host;
+  std::string device;
+  double time = 0;
+  // What the probe said.
+  std::string cause;
+  // The job that ran on it just before the probe failed, and the one before that.
+  std::optional<JobKey> last_job;
+  std::optional<JobKey> previous_job;
+
+  bool operator==(const SickGpu&) const = default;
+};
+
+struct Environment {
+  std::string host;
+  std::string system;
+  int workers = 0;
+  std::string debugger_version;
+  std::string debugger_hash;
+  std::string dejaroc_version;
+  std::vector<Gpu> gpus;
+  // Only those on an allow-list.
+  std::map<std::string, std::string> variables;
+
+  bool operator==(const Environment&) const = default;
+};
+
+enum class FailOn { any, fresh };
+constexpr auto names_of(FailOn /*tag*/) { return std::array{"any", "new"}; }
+
+struct Policy {
+  bool strict = false;
+  FailOn fail_on = FailOn::any;
+  bool gpu_required = false;
+  bool retry_expected = false;
+  // Kinds of failure that are reported but fail nothing, unless a check failed with them.
+  std::vector<Kind> tolerated;
+
+  bool operator==(const Policy&) const = default;
+};
+
+enum class Origin { run, import, repro };
+constexpr auto names_of(Origin /*tag*/) { return std::array{"run", "import", "repro"}; }
+
+// All jobs of one invocation. A live run, merged shards, an upload and an imported .sum are all this value.
+struct Run {
+  // Known before the first attempt.
+  std::string id;
+  Origin origin = Origin::run;
+  double started = 0;
+  Labels labels;
+  Environment environment;
+  Settings settings;
+  Policy policy;
+  std::vector<ExpectationList> expectations;
+  // In the order in which jobs start.
+  std::vector<Job> plan;
+  std::string baseline_id;
+  // The deciding attempt of each job of the baseline.
+  std::vector<Attempt> baseline;
+
+  // A deque, so that judged results can point at attempts while more arrive.
+  std::deque<Attempt> attempts;
+  std::vector<SickGpu> sick_gpus;
+  bool probe_passed = false;
+  // Why jobs were left unrun: "interrupted", "past the deadline".
+  std::string stopped;
+  // Things that the reader should know, which change no verdict.
+  sys::Strings remarks;
+
+  bool operator==(const Run&) const = default;
+};
+
+// What makes runs comparable.
+struct Configuration {
+  std::string toolchain;
+  std::string board;
+  std::string flags;
+  std::string check_type;
+  std::string gpu;
+  std::string branch;
+
+  auto operator<=>(const Configuration&) const = default;
+};
+
+Configuration configuration_of(const Run& run, const JobKey& job);
+// The targets of the devices, as "gfx90a" or "gfx1100+gfx90a"; empty with none.
+std::string gpu_kind(const std::vector<Gpu>& gpus);
+// Empty if the run has no such label.
+std::string label_of(const Run& run, const std::string& key);
+const Toolchain* find_toolchain(const Settings& settings, std::string_view name);
+// From the start of the run to the end of its last attempt.
+double seconds_of(const Run& run);
+// Sorts by time, and is unique across machines: 20261225-111424-1f3a9c07.
+std::string new_run_id(double time);
+
+// What earlier runs say about a job, for ordering the plan.
+struct JobHistory {
+  double seconds = 0;
+  bool failed = false;
+
+  bool operator==(const JobHistory&) const = default;
+};
+using History = std::map<JobKey, JobHistory>;
+
+}  // namespace model

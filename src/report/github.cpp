@@ -1,0 +1,85 @@
+#include "report/github.h"
+
+#include <fcntl.h>
+
+#include <utility>
+
+#include "report/findings.h"
+#include "report/markdown.h"
+#include "report/style.h"
+#include "sys/environment.h"
+#include "sys/files.h"
+#include "sys/hash.h"
+
+namespace report {
+namespace {
+
+// GitHub shows ten of a kind for a step; the verdict takes one.
+constexpr size_t kMostOfAKind = 9;
+
+std::string escape_message(std::string_view raw) {
+  return sys::replace_all(sys::replace_all(sys::shorten(sys::printable_lines(raw), 2000), "%", "%25"), "\n",
+                          "%0A");
+}
+
+std::string annotation(std::string_view level, std::string_view title, std::string_view message) {
+  const std::string property =
+      sys::replace_all(sys::replace_all(escape_message(title), ":", "%3A"), ",", "%2C");
+  return fmt::format("::{} title={}::{}\n", level, property, escape_message(message));
+}
+
+}  // namespace
+
+std::string annotations(const model::JudgedRun& judged) {
+  sys::Strings errors;
+  sys::Strings warnings;
+  for (const auto& notice : notices(judged)) warnings.push_back(annotation("warning", "dejaroc", notice));
+  for (const auto& problem : problems_in(judged.judgement)) {
+    const auto gating =
+        std::find_if(problem.jobs.begin(), problem.jobs.end(), [](auto* job) { return job->fails_run; });
+    if (gating == problem.jobs.end()) continue;
+    const model::Failure& failure = *leading_failure(**gating)->failure;
+    const std::string others =
+        problem.jobs.size() > 1 ? fmt::format(" and {} more", problem.jobs.size() - 1) : "";
+    errors.push_back(annotation("error", label_of((*gating)->key()) + others,
+                                headline(failure) + "\n" + explanation(failure)));
+  }
+  for (const auto& job : judged.judgement.jobs) {
+    const auto* lead = leading_failure(job);
+    if (lead == nullptr || (job.status != model::Status::flaky && !lead->tolerated)) continue;
+    warnings.push_back(annotation("warning", (lead->tolerated ? "" : "Flaky: ") + label_of(job.key()),
+                                  headline(*lead->failure)));
+  }
+  errors.resize(std::min(errors.size(), kMostOfAKind));
+  warnings.resize(std::min(warnings.size(), kMostOfAKind));
+  if (judged.judgement.verdict != model::Verdict::pass)
+    errors.push_back(annotation("error", "dejaroc", verdict_line(judged.judgement)));
+  return sys::join(warnings, "") + sys::join(errors, "");
+}
+
+GithubStep::GithubStep(std::FILE* stream) : stream_(stream) {
+  if (stream == nullptr || sys::variable("GITHUB_ACTIONS") != "true") return;
+  token_ = sys::random_hex(32);
+  print(stream_, fmt::format("::stop-commands::{}\n", token_));
+}
+
+void GithubStep::publish(const model::JudgedRun& judged) {
+  if (token_.empty()) return;
+  resume_commands();
+  print(stream_, annotations(judged));
+  try {
+    if (const auto summary = sys::variable("GITHUB_STEP_SUMMARY")) {
+      sys::write_all(sys::open_file(*summary, O_WRONLY | O_CREAT | O_APPEND), markdown_report(judged),
+                     *summary);
+    }
+  } catch (const sys::Error& error) {
+    // In a container the file may not be mounted; that is no reason to change the verdict.
+    print(stream_, annotation("warning", "dejaroc", error.what()));
+  }
+}
+
+void GithubStep::resume_commands() {
+  if (!token_.empty()) print(stream_, fmt::format("::{}::\n", std::exchange(token_, "")));
+}
+
+}  // namespace report

@@ -1,0 +1,148 @@
+#include "report/json_report.h"
+
+#include <utility>
+
+#include "report/findings.h"
+#include "report/json_values.h"
+#include "sys/clock.h"
+
+namespace report {
+namespace {
+
+using codec::Json;
+
+template <typename Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
+Json failures_json(const std::vector<model::JudgedFailure>& failures) {
+  Json list = Json::array();
+  for (const auto& judged : failures) {
+    const model::Failure& failure = *judged.failure;
+    list.push_back({{"kind", failure.kind},
+                    {"check", or_null(failure.check)},
+                    {"expected", judged.expectation != nullptr},
+                    {"tolerated", judged.tolerated},
+                    {"in_baseline", judged.in_baseline},
+                    {"follows", judged.follows},
+                    {"signature", judged.signature},
+                    {"cause", failure.cause},
+                    {"command", failure.command},
+                    {"detail", failure.detail},
+                    {"log_line", failure.log_line}});
+  }
+  return list;
+}
+
+Json attempt_json(const model::Attempt& attempt) {
+  Json evidence = Json::array();
+  for (const auto& name : attempt.evidence) evidence.push_back(directory_of(attempt) / name);
+  return {{"number", attempt.number},
+          {"seconds", attempt.seconds},
+          {"complete", attempt.complete},
+          {"gpu", or_null(sys::join(attempt.gpus, ","))},
+          {"standing", attempt.standing},
+          {"alone", attempt.alone},
+          {"host", attempt.host},
+          {"worker", attempt.worker},
+          {"started", attempt.started},
+          {"waited", attempt.waited},
+          {"cpu_seconds", attempt.cpu_seconds},
+          {"timeout", attempt.timeout > 0 ? Json(attempt.timeout) : Json()},
+          {"checks", tally(attempt.checks)},
+          {"failures", attempt.failures.size()},
+          {"log", log_of(attempt)},
+          {"evidence", std::move(evidence)}};
+}
+
+Json sick_gpus_json(const model::Run& run) {
+  Json list = Json::array();
+  for (const auto& gpu : run.sick_gpus) {
+    list.push_back({{"host", gpu.host},
+                    {"device", gpu.device},
+                    {"time", sys::utc_text(gpu.time)},
+                    {"cause", gpu.cause},
+                    {"probe_ever_passed", run.probe_passed},
+                    {"last_job", or_null(gpu.last_job)},
+                    {"previous_job", or_null(gpu.previous_job)}});
+  }
+  return list;
+}
+
+}  // namespace
+
+Json job_json(const model::JobResult& job) {
+  Json json = job.key();
+  json["status"] = job.status;
+  json["fails_run"] = job.fails_run;
+  json["reason"] = or_null(job.reason);
+  json["finding"] = or_null(job.finding);
+  json["reused"] = job.reused();
+  json["newly_skipped"] = job.newly_skipped;
+  json["checks"] = job.deciding != nullptr ? Json(tally(job.deciding->checks)) : Json::object();
+  json["deciding_attempt"] = job.deciding != nullptr ? Json(job.deciding->number) : Json();
+  json["failures"] = failures_json(job.failures);
+  json["cleared_failures"] = failures_json(job.cleared_failures);
+  json["attempts"] = Json::array();
+  for (const auto* attempt : job.attempts) json["attempts"].push_back(attempt_json(*attempt));
+  return json;
+}
+
+Json run_json(const model::JudgedRun& judged) {
+  const auto& [run, judgement] = std::tie(judged.run, judged.judgement);
+  Json toolchains = Json::object();
+  for (const auto& toolchain : judgement.toolchains) {
+    const auto* compilers = find_toolchain(run.settings, toolchain.name);
+    toolchains[toolchain.name] = {{"verdict", toolchain.verdict},
+                                  {"checks", toolchain.checks},
+                                  {"jobs", toolchain.jobs},
+                                  {"compiler", or_null(compilers != nullptr ? compilers->version : "")}};
+  }
+  Json problems = Json::array();
+  for (const auto& problem : problems_in(judgement)) {
+    Json jobs = Json::array();
+    for (const auto* job : problem.jobs) jobs.push_back(job->key());
+    problems.push_back({{"signature", problem.signature}, {"jobs", std::move(jobs)}});
+  }
+  return {{"format", 1},
+          {"run", run.id},
+          {"verdict", judgement.verdict},
+          {"reasons", judgement.reasons},
+          {"started", sys::utc_text(run.started)},
+          {"seconds", seconds_of(run)},
+          {"labels", run.labels},
+          {"environment", run.environment},
+          {"baseline", or_null(run.baseline_id)},
+          {"toolchains", std::move(toolchains)},
+          {"problems", std::move(problems)},
+          {"sick_gpus", sick_gpus_json(run)},
+          {"notes", notices(judged)}};
+}
+
+std::string json_report(const model::JudgedRun& judged) {
+  // A job at a time, and a job a line: the tree of a whole large run would dwarf the run itself.
+  std::string text = codec::dump(run_json(judged), codec::Layout::indented);
+  text.resize(text.rfind("\n}"));
+  text += ",\n  \"jobs\": [";
+  const char* separator = "\n    ";
+  for (const auto& job : judged.judgement.jobs)
+    text += std::exchange(separator, ",\n    ") + codec::dump(job_json(job));
+  return text + "\n  ]\n}\n";
+}
+
+std::string json_plan(const model::Run& run) {
+  Json jobs = Json::array();
+  for (const auto& job : run.plan) {
+    Json json = job.key;
+    json["gpu"] = job.gpu != model::GpuNeed::none;
+    json["left_out"] = or_null(job.left_out);
+    jobs.push_back(std::move(json));
+  }
+  return codec::dump({{"format", 1}, {"suite", run.settings.suite}, {"jobs", std::move(jobs)}},
+                     codec::Layout::indented);
+}
+
+}  // namespace report

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/settings.h"
+
+namespace runner {
+
+// Moves what is kept of an attempt to its place in the run directory: always its .sum and .log, and after a
+// failure also the side file, evidence, cores, and under outputs/ its build products and command files.
+// Adds the cores to the attempt's evidence.
+void keep_attempt_files(const fs::path& scratch, const fs::path& run_directory,
+                        const model::Settings& settings, model::Attempt& attempt);
+
+}  // namespace runner

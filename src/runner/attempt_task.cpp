@@ -1,0 +1,268 @@
+#include "runner/attempt_task.h"
+
+#include <fcntl.h>
+
+#include <cmath>
+#include <utility>
+
+#include "dejagnu/log_text.h"
+#include "host/gpus.h"
+#include "runner/attempt_files.h"
+#include "runner/attempt_locks.h"
+#include "runner/evidence.h"
+#include "runner/sanitizers.h"
+#include "sys/clock.h"
+#include "sys/machine.h"
+
+namespace runner {
+namespace {
+
+using dejagnu::Record;
+using model::GpuNeed;
+using model::Standing;
+
+constexpr int kCascadeLength = 5;
+constexpr double kSlowPoll = 0.2;
+// While locks are in play, each pause may be one in which a device stands idle.
+constexpr double kQuickPoll = 0.01;
+constexpr size_t kLongestLogRead = 64 * sys::kMegabyte;
+constexpr size_t kMostRecords = 5'000'000;
+
+double to_milliseconds(double seconds) { return std::round(seconds * 1000) / 1000; }
+
+class AttemptTask {
+ public:
+  AttemptTask(const Workshop& workshop, const Assignment& assignment,
+              const std::function<void(Activity)>& on_activity)
+      : shop_(workshop),
+        assignment_(assignment),
+        on_activity_(on_activity),
+        scratch_(workshop.scratch_root),
+        launch_{assignment.job->key, assignment.timeout, model::gpu_kind(assignment.placement.visible),
+                scratch_.path()},
+        locks_(workshop.gpus, workshop.suite_locks, assignment.placement, launch_.job,
+               workshop.settings.gpu.emulated.empty() ? AttemptLocks::Emulated::no
+                                                      : AttemptLocks::Emulated::yes),
+        entries_(workshop.matcher.applying_to(launch_.job)),
+        poll_(assignment.job->gpu == GpuNeed::none ? kSlowPoll : kQuickPoll) {
+    attempt_ = {.job = launch_.job,
+                .number = assignment.number,
+                .host = sys::host_name(),
+                .worker = assignment.worker,
+                .started = to_milliseconds(sys::wall_time()),
+                .timeout = assignment.timeout,
+                .alone = assignment.alone};
+    for (const auto& gpu : assignment.placement.visible) attempt_.gpus.push_back(gpu.id);
+    if (!workshop.settings.gpu.emulated.empty()) attempt_.gpus = {"emulated"};
+  }
+
+  AttemptOutcome run() {
+    const Placement& placement = assignment_.placement;
+    if (assignment_.probe_first) {
+      on_activity_(Activity::waiting);
+      shop_.gpus.examine(placement, std::nullopt, shop_.stopping);
+    }
+    clock_ = sys::steady_time();
+    if (assignment_.job->gpu == GpuNeed::throughout || assignment_.alone) locks_.request_gpu_throughout();
+    while (may_go_on() && locks_.waiting() && !locks_.try_grant()) {
+      on_activity_(Activity::waiting);
+      sys::sleep_for(kQuickPoll);
+      keep_time();
+    }
+    if (attempt_.standing != Standing::counts) return {std::move(attempt_)};
+
+    const sys::Exit exit = watch_process();
+    locks_.release_all();
+    read_results(exit);
+    const bool sickened = settle_standing(exit);
+    if (attempt_.standing == Standing::counts && attempt_.complete && attempt_.failures.empty()) {
+      shop_.driver.learn_from(launch_);
+    }
+    keep_attempt_files(scratch_.path(), shop_.run_directory, shop_.settings, attempt_);
+    return {std::move(attempt_), sickened};
+  }
+
+ private:
+  bool may_go_on() {
+    if (shop_.stopping()) {
+      attempt_.standing = Standing::interrupted;
+    } else if (shop_.gpus.is_sick(assignment_.placement)) {
+      attempt_.standing = Standing::spoiled;
+    }
+    return attempt_.standing == Standing::counts;
+  }
+
+  // Waiting counts toward no timeout.
+  void keep_time() {
+    const double now = sys::steady_time();
+    (locks_.waiting() ? attempt_.waited : attempt_.seconds) += now - std::exchange(clock_, now);
+  }
+
+  sys::Exit watch_process() {
+    sys::Command command = shop_.driver.prepare(launch_);
+    host::pin(assignment_.placement.visible, command.variables);
+    direct_sanitizers(launch_.scratch, shop_.settings.suppressions, command.variables);
+    sys::open_file(shop_.driver.followed_file(launch_), O_WRONLY | O_CREAT);
+    sys::LineFollower follower(shop_.driver.followed_file(launch_));
+    sys::Process process(command, sys::open_file(launch_.output(), O_WRONLY | O_CREAT | O_APPEND));
+    while (true) {
+      on_activity_(locks_.waiting()     ? Activity::waiting
+                   : locks_.holds_gpu() ? Activity::on_gpu
+                                        : Activity::computing);
+      const bool exited = process.wait(poll_).has_value();
+      keep_time();
+      for (std::string text; cut_short_.empty() && !(text = follower.new_lines()).empty();) read_lines(text);
+      const bool granted = locks_.try_grant();
+      if (exited || !may_go_on()) break;
+      if (granted) sys::write_file(launch_.scratch / fmt::format("dejaroc.grant.{}", ++grants_), "");
+      if (attempt_.seconds > shop_.settings.file_timeout && cut_short_.empty()) {
+        cut_short_ = fmt::format("stopped at the file timeout of {} s", shop_.settings.file_timeout);
+      }
+      if (!cut_short_.empty()) {
+        save_evidence(process.root());
+        break;
+      }
+    }
+    return process.stop();
+  }
+
+  void read_lines(std::string_view text) {
+    for (const auto line : sys::lines(text)) {
+      auto record = shop_.driver.parse(line);
+      if (!record || !cut_short_.empty()) continue;
+      react_to(*record);
+      records_.push_back(std::move(*record));
+    }
+    if (records_.size() > kMostRecords)
+      cut_short_ = fmt::format("cut short after {} results and commands", kMostRecords);
+  }
+
+  void react_to(const Record& record) {
+    if (record.type == Record::Type::begin) {
+      runtest_ = static_cast<pid_t>(std::strtol(record.text.c_str(), nullptr, 10));
+    } else if (record.type == Record::Type::command) {
+      last_command_ = sys::trim(record.text);
+    } else if (record.type == Record::Type::lock) {
+      locks_.request(record.text);
+      poll_ = kQuickPoll;
+    } else if (record.type == Record::Type::unlock) {
+      locks_.release(record.text);
+    } else if (const auto result = dejagnu::parse_result(record.text);
+               result && record.type == Record::Type::line) {
+      // Behind a launcher the devices are on another machine, where we cannot see them.
+      const bool on_device =
+          locks_.holds_gpu() && (!attempt_.gpus.empty() || !shop_.settings.launcher.empty());
+      if (result->outcome == model::Outcome::pass && on_device) ++attempt_.passes_on_gpu;
+      timeouts_in_a_row_ = is_unexpected_timeout(*result) ? timeouts_in_a_row_ + 1 : 0;
+      if (timeouts_in_a_row_ == kCascadeLength)
+        cut_short_ = fmt::format("cut short after {} timeouts in a row", kCascadeLength);
+    }
+  }
+
+  bool is_unexpected_timeout(const dejagnu::ResultLine& result) const {
+    if (!is_failing(result.outcome) || !dejagnu::says_timeout(result.name)) return false;
+    const std::string name = dejagnu::apply_masks(dejagnu::without_file_prefix(result.name, launch_.job.file),
+                                                  shop_.driver.masks(launch_));
+    const model::Failure failure{.kind = model::Kind::timeout, .check = std::string(model::bare_name(name))};
+    return shop_.matcher.covering(entries_, failure) == nullptr;
+  }
+
+  void save_evidence(pid_t root) {
+    const HungAttempt hung{root,
+                           runtest_,
+                           launch_.scratch,
+                           fmt::format("{}: {}", label_of(launch_.job), cut_short_),
+                           last_command_,
+                           shop_.settings.debugger,
+                           shop_.variables};
+    sys::write_file(launch_.scratch / "hang.txt", hang_evidence(hung, shop_.stopping));
+    attempt_.evidence.emplace_back("hang.txt");
+  }
+
+  void read_results(const sys::Exit& exit) {
+    shop_.driver.conclude(launch_, exit, records_);
+    const auto masks = shop_.driver.masks(launch_);
+    const bool troubled = assignment_.job->gpu != GpuNeed::none ||
+                          std::any_of(records_.begin(), records_.end(), [](const Record& record) {
+                            return record.type == Record::Type::line && !record.text.starts_with("PASS:");
+                          });
+    const std::string log = troubled ? sys::read_if_there(launch_.log(), kLongestLogRead) : "";
+    dejagnu::read_records(records_, log, masks, attempt_);
+    collect_sanitizer_reports(launch_.scratch, masks, attempt_);
+    if (!attempt_.complete) attempt_.failures.push_back(unfinished(exit, masks));
+    // A test may provoke these messages on purpose.
+    if (!attempt_.failures.empty() || !tested_something(attempt_))
+      attempt_.symptoms = dejagnu::symptoms_in(log);
+    if (exit.survivors > 0) {
+      attempt_.notes.push_back(
+          fmt::format("WARNING: {} of its processes could not be killed", exit.survivors));
+    }
+    attempt_.seconds = to_milliseconds(attempt_.seconds);
+    attempt_.waited = to_milliseconds(attempt_.waited);
+    attempt_.cpu_seconds = to_milliseconds(exit.cpu_seconds);
+  }
+
+  model::Failure unfinished(const sys::Exit& exit, const std::vector<dejagnu::Mask>& masks) const {
+    const std::string log = sys::read_if_there(launch_.log(), kLongestLogRead);
+    model::Failure failure{.kind = model::Kind::unfinished,
+                           .position = static_cast<int>(attempt_.checks.size()),
+                           .cause = cut_short_,
+                           .command = sys::shorten(dejagnu::apply_masks(last_command_, masks), 300),
+                           .log_line = static_cast<int>(std::count(log.begin(), log.end(), '\n'))};
+    if (!cut_short_.empty()) return failure;
+    const bool began = runtest_ != 0 || !attempt_.checks.empty();
+    failure.cause =
+        fmt::format("{} {} before the {} of the file", shop_.settings.agent ? "run-test.py" : "runtest",
+                    exit.description(), began ? "end" : "start");
+    if (!began) {
+      const std::string output = sys::read_if_there(launch_.output(), sys::kMegabyte);
+      failure.detail = dejagnu::apply_masks(
+          sys::trim(output.substr(output.size() - std::min<size_t>(output.size(), 600))), masks);
+    }
+    return failure;
+  }
+
+  // True if a device fell sick under this attempt.
+  bool settle_standing(const sys::Exit& exit) {
+    if (attempt_.complete) {
+      attempt_.standing = Standing::counts;
+    } else if (cut_short_.empty() && attempt_.standing == Standing::counts) {
+      // Slurm and CI systems signal every process at once, and ours may be the last to hear of it.
+      sys::sleep_for(0.05);
+      if (shop_.stopping() || exit.signalled_from_outside) attempt_.standing = Standing::interrupted;
+    }
+    const bool healthy = attempt_.failures.empty() && tested_something(attempt_);
+    if (healthy || attempt_.standing != Standing::counts || assignment_.placement.visible.empty())
+      return false;
+    on_activity_(Activity::waiting);
+    const bool sickened = shop_.gpus.examine(assignment_.placement, launch_.job, shop_.stopping);
+    if (shop_.gpus.is_sick(assignment_.placement)) attempt_.standing = Standing::spoiled;
+    return sickened;
+  }
+
+  const Workshop& shop_;
+  const Assignment& assignment_;
+  const std::function<void(Activity)>& on_activity_;
+  sys::TempDir scratch_;
+  Launch launch_;
+  AttemptLocks locks_;
+  judge::Matcher::Entries entries_;
+  double poll_;
+  double clock_ = 0;
+  model::Attempt attempt_;
+  std::vector<Record> records_;
+  pid_t runtest_ = 0;
+  std::string last_command_;
+  int grants_ = 0;
+  int timeouts_in_a_row_ = 0;
+  std::string cut_short_;
+};
+
+}  // namespace
+
+AttemptOutcome run_attempt(const Workshop& workshop, const Assignment& assignment,
+                           const std::function<void(Activity)>& on_activity) {
+  return AttemptTask(workshop, assignment, on_activity).run();
+}
+
+}  // namespace runner

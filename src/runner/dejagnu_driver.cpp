@@ -1,0 +1,85 @@
+#include <mutex>
+
+#include "dejagnu/runtest.h"
+#include "runner/driver.h"
+
+namespace runner {
+namespace {
+
+class DejagnuDriver : public Driver {
+ public:
+  DejagnuDriver(const model::Settings& settings, const sys::Variables& variables, const fs::path& shared)
+      : runtest_(settings, variables, shared) {}
+
+  sys::Command prepare(const Launch& launch) override {
+    for (const auto& [name, answer] : known_answers(launch)) {
+      const fs::path path = launch.scratch / "cache" / name;
+      sys::make_directories(path.parent_path());
+      sys::write_file(path, answer.text);
+      if (answer.executable) fs::permissions(path, fs::perms::owner_all);
+    }
+    return runtest_.prepare(launch.job, launch.timeout, launch.scratch);
+  }
+
+  fs::path followed_file(const Launch& launch) const override {
+    return launch.scratch / dejagnu::kRecordsFile;
+  }
+
+  std::optional<dejagnu::Record> parse(std::string_view line) const override {
+    return dejagnu::parse_record(line);
+  }
+
+  void conclude(const Launch& launch, const sys::Exit& /*exit*/,
+                std::vector<dejagnu::Record>& /*records*/) override {
+    // If runtest died before it opened its log, what it printed is all there is.
+    if (!fs::exists(launch.log())) sys::write_file(launch.log(), sys::read_if_there(launch.output()));
+  }
+
+  std::vector<dejagnu::Mask> masks(const Launch& launch) const override {
+    return runtest_.masks(launch.scratch);
+  }
+
+  void learn_from(const Launch& launch) override {
+    const fs::path cache = launch.scratch / "cache";
+    std::error_code absent;
+    const std::lock_guard lock(mutex_);
+    ProbeCache& known = caches_[key_of(launch)];
+    for (const auto& entry : fs::recursive_directory_iterator(cache, absent)) {
+      const std::string name = entry.path().native().substr(cache.native().size() + 1);
+      if (known.contains(name) || !entry.is_regular_file()) continue;
+      known[name] = {sys::read_if_there(entry.path()),
+                     (entry.status().permissions() & fs::perms::owner_exec) != fs::perms::none};
+    }
+  }
+
+ private:
+  // The suite keys its cache of capability probes by neither compiler nor GPU, so each attempt gets a copy
+  // of the one for its own toolchain, board and kind of GPU.
+  struct Answer {
+    std::string text;
+    bool executable = false;
+  };
+  using ProbeCache = std::map<std::string, Answer>;
+
+  static sys::Strings key_of(const Launch& launch) {
+    return {launch.job.toolchain, launch.job.board, launch.gpu_kind};
+  }
+
+  ProbeCache known_answers(const Launch& launch) {
+    const std::lock_guard lock(mutex_);
+    return caches_[key_of(launch)];
+  }
+
+  dejagnu::Runtest runtest_;
+  std::mutex mutex_;
+  std::map<sys::Strings, ProbeCache> caches_;
+};
+
+}  // namespace
+
+std::unique_ptr<Driver> make_dejagnu_driver(const model::Settings& settings, const sys::Variables& variables,
+                                            const fs::path& shared) {
+  return std::make_unique<DejagnuDriver>(settings, variables, shared);
+}
+
+}  // namespace runner

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+
+#include "dejagnu/reading.h"
+#include "model/run.h"
+#include "sys/process.h"
+
+namespace runner {
+
+// One attempt, as its driver sees it.
+struct Launch {
+  model::JobKey job;
+  int timeout = 0;
+  // The kind of its devices; empty with none.
+  std::string gpu_kind;
+  fs::path scratch;
+
+  // What the process prints, and the log that records point into.
+  fs::path output() const { return scratch / "output.txt"; }
+  fs::path log() const { return scratch / "gdb.log"; }
+};
+
+// Knows one kind of suite: how to start a job, and how to read what it reports. Called from many threads.
+class Driver {
+ public:
+  virtual ~Driver() = default;
+
+  virtual sys::Command prepare(const Launch& launch) = 0;
+  // The file to follow while the attempt runs, and what each of its lines means.
+  virtual fs::path followed_file(const Launch& launch) const = 0;
+  virtual std::optional<dejagnu::Record> parse(std::string_view line) const = 0;
+  // The process is gone: leave the log in its place, and amend the records.
+  virtual void conclude(const Launch& launch, const sys::Exit& exit,
+                        std::vector<dejagnu::Record>& records) = 0;
+  virtual std::vector<dejagnu::Mask> masks(const Launch& launch) const = 0;
+  // The attempt was healthy, so later ones may build on what it found out.
+  virtual void learn_from(const Launch& launch) = 0;
+};
+
+// `shared` is a directory with a safe path that lasts for the run.
+std::unique_ptr<Driver> make_dejagnu_driver(const model::Settings& settings, const sys::Variables& variables,
+                                            const fs::path& shared);
+std::unique_ptr<Driver> make_agent_driver(const model::AgentSuite& suite, const sys::Variables& variables);
+
+}  // namespace runner

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+
+#include "sys/process.h"
+
+namespace runner {
+
+struct HungAttempt {
+  // The supervisor, and runtest as the glue reported it; 0 if it did not.
+  pid_t root = 0;
+  pid_t runtest = 0;
+  fs::path scratch;
+  std::string why;
+  std::string last_command;
+  fs::path debugger;
+  sys::Variables variables;
+};
+
+// What a person needs to understand a hang, gathered within a time limit: the process tree, each process's
+// stacks, the last debugger command and the kernel log. The attempt cannot go on afterwards.
+std::string hang_evidence(const HungAttempt& attempt, const std::function<bool()>& cancelled);
+
+// The end of the kernel's log, or why it cannot be read.
+std::string kernel_log();
+
+// Host and GPU core files under a directory, relative to it.
+sys::Strings core_files(const fs::path& directory);
+
+}  // namespace runner

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "model/run.h"
+#include "runner/digest.h"
+
+namespace runner {
+
+// For each CPU job, a hash of all that its result can depend on; docs/performance.md lists what that is.
+// Files count by content and not by place, so a tree that CI unpacks anew still matches. When in doubt, a job
+// has no key.
+class InputKeys {
+ public:
+  InputKeys(const model::Settings& settings, const std::vector<model::Job>& plan);
+
+  std::optional<std::string> key_of(const model::JobKey& job) const;
+  // Why no job has a key; empty if that is not so.
+  const std::string& doubt() const { return doubt_; }
+  // False if an input was touched after it was read, so that attempts may have seen something else.
+  bool still_hold() const { return files_.untouched(); }
+
+ private:
+  void compute(const model::Settings& settings, const std::vector<model::Job>& plan);
+
+  FileHashes files_;
+  std::map<model::JobKey, std::string> keys_;
+  std::string doubt_;
+};
+
+}  // namespace runner

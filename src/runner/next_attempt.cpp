@@ -1,0 +1,31 @@
+#include "runner/next_attempt.h"
+
+namespace runner {
+
+int next_timeout(const model::Settings& settings, const std::vector<const model::Attempt*>& counted) {
+  for (const auto* attempt : counted) {
+    for (const auto& failure : attempt->failures) {
+      if (failure.kind == model::Kind::timeout) return std::max(settings.timeout, settings.retry_timeout);
+    }
+  }
+  return settings.timeout;
+}
+
+GpuWish next_gpu_wish(const model::Run& run, const model::Job& job,
+                      const std::vector<const model::Attempt*>& counted) {
+  GpuWish wish{.need = job.gpu};
+  const auto retry = static_cast<int>(counted.size());
+  if (retry == 0 || counted[0]->gpus.empty()) return wish;
+  const bool has_choice =
+      job.gpu != model::GpuNeed::all && run.environment.gpus.size() > run.sick_gpus.size() + 1;
+  wish.alone = retry == run.settings.retries && retry >= (has_choice ? 3 : 2);
+  if (retry == 1 || wish.alone) {
+    wish.same_as = counted[0]->gpus[0];
+  } else {
+    for (const auto* attempt : counted)
+      wish.other_than.insert(wish.other_than.end(), attempt->gpus.begin(), attempt->gpus.end());
+  }
+  return wish;
+}
+
+}  // namespace runner

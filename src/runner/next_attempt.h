@@ -1,0 +1,15 @@
+#pragma once
+
+#include "runner/gpu_pool.h"
+
+// What a job's next attempt should do differently, so that its result explains something.
+namespace runner {
+
+// The per-command timeout: longer once an attempt has timed out.
+int next_timeout(const model::Settings& settings, const std::vector<const model::Attempt*>& counted);
+
+// First again on the same device, then on another, and last with all devices to itself.
+GpuWish next_gpu_wish(const model::Run& run, const model::Job& job,
+                      const std::vector<const model::Attempt*>& counted);
+
+}  // namespace runner

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "model/event.h"
+#include "runner/plan.h"
+
+namespace runner {
+
+struct Options {
+  int workers = 1;
+  // A sys::steady_time() after which nothing runs.
+  std::optional<double> deadline;
+  bool fail_fast = false;
+  // Where attempts work. It must have a path of safe characters.
+  fs::path scratch;
+  fs::path run_directory;
+  Estimates estimates;
+};
+
+// Runs every job of the plan that its attempts so far leave undecided, with retries, and adds what happens
+// to `run`. All toolchains share the workers. Each attempt has a thread, which mostly sleeps; the run and
+// the listener are touched only by the calling thread.
+void execute(model::Run& run, const Options& options, const model::Listener& listener);
+
+}  // namespace runner

@@ -1,0 +1,35 @@
+#include "store/database.h"
+
+#include "store/schema.h"
+#include "store/sql.h"
+#include "sys/files.h"
+
+namespace store {
+
+Database::Database(fs::path path) : path_(std::move(path)) {
+  constexpr int kBusyMilliseconds = 120'000;
+  sys::make_directories(path_.parent_path());
+  try {
+    // An absolute path is never taken for ":memory:" or a URI.
+    sql_ = std::make_unique<SQLite::Database>(
+        fs::absolute(path_).native(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, kBusyMilliseconds);
+    migrate(*this, migrations());
+    // WAL lets readers go on beside a writer, but needs shared memory, which a network mount lacks. The
+    // switch is refused while another process is busy, and is then left to the next one.
+    sql_->tryExec(sys::is_on_network_mount(path_) ? "PRAGMA journal_mode = DELETE"
+                                                  : "PRAGMA journal_mode = WAL");
+    sql_->exec("PRAGMA synchronous = FULL");
+  } catch (const SQLite::Exception& error) {
+    sys::fail("cannot use the database {}: {}; give another --db", path_, error.what());
+  }
+}
+
+Database::Database(Database&& other) noexcept = default;
+
+Database::~Database() = default;
+
+bool is_database_error(const std::exception& error) {
+  return dynamic_cast<const SQLite::Exception*>(&error) != nullptr;
+}
+
+}  // namespace store

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "model/event.h"
+#include "sys/files.h"
+
+// The run directory is the record of a run; docs/formats.md describes its files.
+namespace store {
+
+bool is_run_directory(const fs::path& directory);
+// Reads a run that is finished, under way or killed. A torn last line is ignored.
+model::Run read_run_directory(const fs::path& directory);
+
+// Appends to a run directory as things happen, and keeps other writers out of it.
+class Recorder {
+ public:
+  // Claims a new or empty directory, and writes all that the run holds so far.
+  static Recorder create(const fs::path& directory, const model::Run& run);
+  // Goes on with an earlier run. Read the run only after this.
+  static Recorder reopen(const fs::path& directory);
+
+  void record(const model::Event& event);
+  void record(const model::Attempt& attempt);
+
+ private:
+  explicit Recorder(fs::path directory);
+
+  fs::path directory_;
+  sys::Fd attempts_;
+  sys::Fd events_;
+};
+
+// Points the link `latest` beside the directory at it.
+void mark_latest(const fs::path& directory);
+
+}  // namespace store

@@ -1,0 +1,169 @@
+#include "store/runs.h"
+
+#include <set>
+
+#include "codec/run_text.h"
+#include "store/check_list.h"
+#include "store/run_index.h"
+#include "sys/compress.h"
+
+namespace store {
+namespace {
+
+constexpr size_t kLongestLog = 16 * sys::kMegabyte;
+
+std::optional<int64_t> sequence_of(const Database& database, const std::string& id) {
+  return Query(database, "SELECT seq FROM runs WHERE id = ?", id).single();
+}
+
+void erase_run(const Database& database, int64_t run) {
+  for (const char* table : {"records", "logs", "run_configurations", "results"}) {
+    Query(database, fmt::format("DELETE FROM {} WHERE run = ?", table).c_str(), run).run();
+  }
+  Query(database, "DELETE FROM runs WHERE seq = ?", run).run();
+}
+
+void append_attempt(std::string& lines, char role, int64_t check_list, model::Attempt attempt) {
+  attempt.checks = {};
+  lines += fmt::format("{} {} {}\n", role, check_list, codec::encode_attempt(attempt));
+}
+
+Location location_in(const Query& row) { return {row.bytes(0), row.bytes(1)}; }
+
+}  // namespace
+
+void note_location(const Database& database, const model::Run& run, const fs::path& directory) {
+  Query(database,
+        "INSERT INTO locations (id, origin, directory) VALUES (?1, ?2, ?3) "
+        "ON CONFLICT (id) DO UPDATE SET directory = ?3 WHERE ?3 != ''",
+        run.id, name_of(run.origin),
+        directory.empty() ? "" : fs::weakly_canonical(fs::absolute(directory)).native())
+      .run();
+}
+
+sys::Strings log_names(const model::Run& run) {
+  std::set<std::string> names;
+  for (const auto& attempt : run.attempts) {
+    if (attempt.failures.empty() || attempt.standing == model::Standing::interrupted) continue;
+    names.insert(log_of(attempt));
+    for (const auto& name : attempt.evidence) {
+      const bool is_text = name == "hang.txt" || name.starts_with("sanitizer.");
+      if (is_text) names.insert(directory_of(attempt) / model::path_component(name));
+    }
+  }
+  return {names.begin(), names.end()};
+}
+
+LogSource logs_in(const fs::path& directory) {
+  return [root = directory.empty() ? directory
+                                   : fs::weakly_canonical(fs::absolute(directory))](const std::string& name) {
+    std::error_code error;
+    const bool inside =
+        !root.empty() && fs::canonical(root / name, error).native().starts_with((root / "").native());
+    return inside ? sys::read_if_there(root / name, kLongestLog) : std::string();
+  };
+}
+
+LogSource stored_logs(const Database& database, const std::string& run_id) {
+  return [&database, run_id](const std::string& name) {
+    Query log(database, "SELECT data FROM logs JOIN runs ON run = seq WHERE id = ? AND name = ?", run_id,
+              name);
+    return log.next() ? sys::decompress(log.bytes(0)) : std::string();
+  };
+}
+
+void save_run(const Database& database, const model::JudgedRun& judged, const LogSource& logs) {
+  const model::Run& run = judged.run;
+  // Done before the write lock is taken, since others wait for that.
+  const std::string header = sys::compress(codec::encode_header(run));
+  std::map<std::string, std::string> packed_logs;
+  for (const auto& name : log_names(run)) {
+    if (const std::string text = logs(name); !text.empty()) packed_logs[name] = sys::compress(text);
+  }
+
+  Transaction transaction(database);
+  if (const auto earlier = sequence_of(database, run.id)) erase_run(database, *earlier);
+  note_location(database, run, judged.directory);
+  Query(database, "INSERT INTO runs VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", run.id, name_of(run.origin),
+        run.started, seconds_of(run), name_of(judged.judgement.verdict), run.environment.host,
+        label_of(run, "branch"), label_of(run, "commit"), label_of(run, "pull_request"))
+      .run();
+  const int64_t sequence = database.sql().getLastInsertRowid();
+
+  CheckLists lists(database);
+  CheckListIds ids;
+  std::string lines;
+  for (const auto& attempt : run.attempts)
+    append_attempt(lines, 'a', ids[&attempt] = lists.intern(attempt.checks), attempt);
+  for (const auto& attempt : run.baseline) append_attempt(lines, 'b', lists.intern(attempt.checks), attempt);
+  Query(database, "INSERT INTO records VALUES (?, ?, ?)", sequence, Blob{header}, Blob{sys::compress(lines)})
+      .run();
+  Query insert_log(database, "INSERT INTO logs VALUES (?, ?, ?)");
+  for (const auto& [name, data] : packed_logs) insert_log.with(sequence, name, Blob{data}).run();
+  index_run(database, sequence, judged, ids);
+  transaction.commit();
+}
+
+bool has_run(const Database& database, const std::string& id) {
+  return sequence_of(database, id).has_value();
+}
+
+std::optional<model::Run> load_run(const Database& database, const std::string& id) {
+  Query record(database, "SELECT header, attempts FROM records JOIN runs ON run = seq WHERE id = ?", id);
+  if (!record.next()) return std::nullopt;
+  const std::string source = fmt::format("run {} in {}", id, database.path());
+  model::Run run = codec::decode_header(sys::decompress(record.bytes(0)), source);
+  const std::string lines = sys::decompress(record.bytes(1));
+  CheckLists lists(database);
+  for (const auto line : sys::lines(lines)) {
+    model::Attempt attempt = codec::decode_attempt(line.substr(line.find('{')), source);
+    attempt.checks = lists.load(std::strtoll(&line[1], nullptr, 10));
+    if (line[0] == 'b') {
+      run.baseline.push_back(std::move(attempt));
+    } else {
+      run.attempts.push_back(std::move(attempt));
+    }
+  }
+  return run;
+}
+
+std::optional<Location> latest_run(const Database& database) {
+  Query newest(database,
+               "SELECT id, directory FROM locations WHERE origin != 'repro' ORDER BY seq DESC LIMIT 1");
+  return newest.next() ? std::optional(location_in(newest)) : std::nullopt;
+}
+
+std::vector<Location> runs_named(const Database& database, const std::string& text) {
+  Query named(database,
+              "SELECT id, directory FROM locations WHERE id = ?1 OR (length(?1) >= 4 AND "
+              "?1 IN (substr(id, 1, length(?1)), substr(id, -length(?1)))) ORDER BY id != ?1 LIMIT 2",
+              text);
+  std::vector<Location> found;
+  while (named.next() && (found.empty() || found[0].id != text)) found.push_back(location_in(named));
+  return found;
+}
+
+std::optional<Location> newest_on_branch(const Database& database, const std::string& branch,
+                                         const std::vector<model::Configuration>& configurations) {
+  Query runs(database,
+             "SELECT id, directory, runs.seq FROM runs JOIN locations USING (id) WHERE branch = ? AND "
+             "pull_request = '' AND runs.origin != 'repro' ORDER BY started DESC, runs.seq DESC",
+             branch);
+  Query having(database,
+               "SELECT 1 FROM run_configurations JOIN configurations ON configuration = id WHERE run = ? AND "
+               "toolchain = ? AND board = ? AND flags = ? AND check_type = ? AND gpu = ?");
+  while (runs.next()) {
+    const bool comparable =
+        std::all_of(configurations.begin(), configurations.end(), [&](const auto& wanted) {
+          return having
+              .with(runs.integer(2), wanted.toolchain, wanted.board, wanted.flags, wanted.check_type,
+                    wanted.gpu)
+              .single()
+              .has_value();
+        });
+    if (comparable) return location_in(runs);
+  }
+  return std::nullopt;
+}
+
+}  // namespace store

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <functional>
+
+#include "model/judgement.h"
+#include "store/database.h"
+
+namespace store {
+
+// Makes the run findable, and the latest, from its start.
+void note_location(const Database& database, const model::Run& run, const fs::path& directory);
+
+// The logs and evidence that the database keeps of a run, by their path in the run directory.
+sys::Strings log_names(const model::Run& run);
+// Gives one of those files, or nothing but an empty string.
+using LogSource = std::function<std::string(const std::string& name)>;
+// The first 16 MB of each. Links are not followed out of the directory: it may have been downloaded.
+LogSource logs_in(const fs::path& directory);
+LogSource stored_logs(const Database& database, const std::string& run_id);
+
+// Stores the run in one transaction, in place of an earlier copy such as the first part of a resumed run.
+void save_run(const Database& database, const model::JudgedRun& judged, const LogSource& logs);
+bool has_run(const Database& database, const std::string& id);
+std::optional<model::Run> load_run(const Database& database, const std::string& id);
+
+struct Location {
+  std::string id;
+  // Empty if the run came without one. It may be gone, or hold another run by now.
+  fs::path directory;
+};
+
+// The newest run that is not a repro.
+std::optional<Location> latest_run(const Database& database);
+// The runs whose id begins or ends with the text; two at most.
+std::vector<Location> runs_named(const Database& database, const std::string& text);
+// The branch's newest stored run that has all these configurations, their own branch aside.
+std::optional<Location> newest_on_branch(const Database& database, const std::string& branch,
+                                         const std::vector<model::Configuration>& configurations);
+
+}  // namespace store

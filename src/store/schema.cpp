@@ -1,0 +1,94 @@
+#include "store/schema.h"
+
+#include <array>
+
+#include "store/sql.h"
+
+namespace store {
+namespace {
+
+// "djrc", in the header of the file.
+constexpr int64_t kApplicationId = 0x646A7263;
+
+constexpr std::array kMigrations = {R"sql(
+-- Every run that was started or stored, in that order, so that even a killed one can be found.
+CREATE TABLE locations (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, origin TEXT NOT NULL,
+  directory TEXT NOT NULL);
+
+-- The facts of a run. The tables that follow it are an index of its judgement.
+CREATE TABLE runs (seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, origin TEXT NOT NULL,
+  started REAL NOT NULL, seconds REAL NOT NULL, verdict TEXT NOT NULL, host TEXT NOT NULL,
+  branch TEXT NOT NULL, revision TEXT NOT NULL, pull_request TEXT NOT NULL);
+CREATE INDEX runs_by_time ON runs (started);
+-- zstd of run.json, and of lines "ROLE CHECK_LIST JSON": ROLE is a (attempt) or b (baseline).
+CREATE TABLE records (run INTEGER PRIMARY KEY REFERENCES runs, header BLOB NOT NULL, attempts BLOB NOT NULL);
+-- Most attempts repeat an earlier one's checks exactly; src/store/check_list.h has the encoding.
+CREATE TABLE check_lists (id INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, data BLOB NOT NULL);
+-- zstd of the logs and evidence of attempts with failures, by their path in the run directory.
+CREATE TABLE logs (run INTEGER NOT NULL REFERENCES runs, name TEXT NOT NULL, data BLOB NOT NULL,
+  UNIQUE (run, name));
+
+CREATE TABLE files (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+CREATE TABLE configurations (id INTEGER PRIMARY KEY, toolchain TEXT NOT NULL, board TEXT NOT NULL,
+  flags TEXT NOT NULL, check_type TEXT NOT NULL, gpu TEXT NOT NULL, branch TEXT NOT NULL,
+  UNIQUE (toolchain, board, flags, check_type, gpu, branch));
+CREATE TABLE run_configurations (configuration INTEGER NOT NULL REFERENCES configurations,
+  run INTEGER NOT NULL REFERENCES runs, verdict TEXT NOT NULL, jobs INTEGER NOT NULL, failed INTEGER NOT NULL,
+  flaky INTEGER NOT NULL, checks INTEGER NOT NULL, seconds REAL NOT NULL,
+  PRIMARY KEY (configuration, run)) WITHOUT ROWID;
+CREATE INDEX run_configurations_by_run ON run_configurations (run);
+-- A row for each job. `status` is a position in model::Status. `attempts` are those that count and were
+-- really run, so 0 for a reused job. `wasted` is the time of all but the deciding one.
+CREATE TABLE results (run INTEGER NOT NULL REFERENCES runs, file INTEGER NOT NULL REFERENCES files,
+  configuration INTEGER NOT NULL REFERENCES configurations, status INTEGER NOT NULL, attempts INTEGER NOT NULL,
+  milliseconds INTEGER NOT NULL, wasted INTEGER NOT NULL, check_list INTEGER NOT NULL,
+  PRIMARY KEY (run, file, configuration)) WITHOUT ROWID;
+-- Where each signature has been seen, and last in which run.
+CREATE TABLE signatures (signature TEXT NOT NULL, file INTEGER NOT NULL REFERENCES files,
+  last_run INTEGER NOT NULL, PRIMARY KEY (signature, file)) WITHOUT ROWID;
+
+CREATE TABLE job_history (file TEXT NOT NULL, toolchain TEXT NOT NULL, board TEXT NOT NULL,
+  seconds REAL NOT NULL, failed INTEGER NOT NULL, PRIMARY KEY (file, toolchain, board)) WITHOUT ROWID;
+-- The newest result of each job under each hash of its inputs.
+CREATE TABLE reusable (key TEXT PRIMARY KEY, run TEXT NOT NULL) WITHOUT ROWID;
+
+-- Versions of expectation lists never change; the log says which is a list's newest, and who made it so.
+CREATE TABLE list_versions (version TEXT PRIMARY KEY, document BLOB NOT NULL);
+CREATE TABLE list_log (seq INTEGER PRIMARY KEY, name TEXT NOT NULL,
+  version TEXT NOT NULL REFERENCES list_versions, time REAL NOT NULL, author TEXT NOT NULL, reason TEXT NOT NULL);
+CREATE INDEX list_log_by_name ON list_log (name, seq);
+)sql"};
+
+// The version that the file is at. Throws if it must not be touched.
+size_t checked_version(const Database& database, size_t known) {
+  Query query(database,
+              "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master) "
+              "FROM pragma_application_id, pragma_user_version");
+  query.next();
+  const auto version = static_cast<size_t>(query.integer(1));
+  if (query.integer(0) != kApplicationId &&
+      (query.integer(0) != 0 || version != 0 || query.integer(2) != 0)) {
+    sys::fail("{} is the database of another program; give another --db", database.path());
+  }
+  if (version > known) {
+    sys::fail("the database {} has schema version {}, and this dejaroc reads up to {}; use a newer dejaroc",
+              database.path(), version, known);
+  }
+  return version;
+}
+
+}  // namespace
+
+std::span<const char* const> migrations() { return kMigrations; }
+
+void migrate(const Database& database, std::span<const char* const> steps) {
+  if (checked_version(database, steps.size()) == steps.size()) return;
+  Transaction transaction(database);
+  // Another process may have got here first.
+  for (const char* step : steps.subspan(checked_version(database, steps.size()))) database.sql().exec(step);
+  database.sql().exec(
+      fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", kApplicationId, steps.size()));
+  transaction.commit();
+}
+
+}  // namespace store

@@ -1,0 +1,126 @@
+#include "sys/process.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstring>
+
+#include "sys/clock.h"
+#include "sys/machine.h"
+#include "sys/supervisor.h"
+
+namespace sys {
+namespace {
+
+std::vector<char*> pointers_to(Strings& strings) {
+  std::vector<char*> pointers;
+  for (auto& text : strings) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+pid_t spawn_supervisor(const Command& command, const Fd& output, const Fd& lifeline) {
+  Strings argv = {supervisor_program(), command.directory, command.cores == CoreDumps::on ? "on" : "off",
+                  std::to_string(command.grace_seconds)};
+  argv.insert(argv.end(), command.argv.begin(), command.argv.end());
+  Strings variables;
+  for (const auto& [name, value] : command.variables) variables.push_back(fmt::format("{}={}", name, value));
+
+  posix_spawn_file_actions_t files;
+  posix_spawn_file_actions_init(&files);
+  posix_spawn_file_actions_adddup2(&files, output.get(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&files, output.get(), STDERR_FILENO);
+  posix_spawn_file_actions_adddup2(&files, lifeline.get(), kLifeline);
+  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  // Its own session keeps the terminal's Ctrl-C away; tests of signals need none of them ignored.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  sigset_t all;
+  sigfillset(&all);
+  posix_spawnattr_setsigdefault(&attributes, &all);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
+
+  pid_t pid = 0;
+  const int error = posix_spawn(&pid, argv[0].c_str(), &files, &attributes, pointers_to(argv).data(),
+                                pointers_to(variables).data());
+  posix_spawn_file_actions_destroy(&files);
+  posix_spawnattr_destroy(&attributes);
+  errno = error;
+  if (error != 0) fail_errno("start", argv[0]);
+  return pid;
+}
+
+}  // namespace
+
+std::string Exit::description() const {
+  if (signal != 0) return fmt::format("was killed by signal {} ({})", signal, strsignal(signal));
+  return fmt::format("exited with status {}", code);
+}
+
+Process::Process(const Command& command, const Fd& output) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    fail_errno("start", command.argv.at(0));
+  }
+  lifeline_ = Fd(ends[0]);
+  supervisor_ = spawn_supervisor(command, output, Fd(ends[1]));
+}
+
+std::optional<Exit> Process::wait(double seconds) {
+  if (exit_) return exit_;
+  pollfd source{lifeline_.get(), POLLIN, 0};
+  if (poll(&source, 1, static_cast<int>(seconds * 1000)) <= 0) return std::nullopt;
+  return collect();
+}
+
+Exit Process::stop() {
+  if (exit_) return *exit_;
+  shutdown(lifeline_.get(), SHUT_WR);
+  return collect();
+}
+
+Exit Process::collect() {
+  SupervisorReport report;
+  const bool reported =
+      TEMP_FAILURE_RETRY(recv(lifeline_.get(), &report, sizeof report, MSG_WAITALL)) == sizeof report;
+  int status = 0;
+  TEMP_FAILURE_RETRY(waitpid(supervisor_, &status, 0));
+  if (reported) status = report.wait_status;
+  exit_ = Exit{.code = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
+               .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
+               .signalled_from_outside = report.signalled != 0,
+               .survivors = report.survivors,
+               .cpu_seconds = report.tree_cpu_seconds,
+               .supervisor_cpu_seconds = report.own_cpu_seconds};
+  return *exit_;
+}
+
+std::string Output::complaint() const {
+  const std::string how = timed_out ? "did not end within its time limit" : exit.description();
+  const std::string said = shorten(first_line(text), 300);
+  return said.empty() ? how : fmt::format("{}: {}", how, said);
+}
+
+Output capture(const Command& command, double seconds, const std::function<bool()>& cancelled) {
+  const Fd memory(memfd_create("output", MFD_CLOEXEC));
+  if (!memory) fail_errno("start", command.argv.at(0));
+  Process process(command, memory);
+  Output output;
+  const double limit = steady_time() + seconds;
+  while (!output.timed_out && !process.wait(0.1)) {
+    output.timed_out = steady_time() > limit || (cancelled && cancelled());
+  }
+  output.exit = process.stop();
+  lseek(memory.get(), 0, SEEK_SET);
+  output.text = read_some(memory, 16 * kMegabyte);
+  return output;
+}
+
+}  // namespace sys

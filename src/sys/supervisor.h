@@ -1,0 +1,23 @@
+#pragma once
+
+// What sys::Process and the supervisor program agree on.
+//
+//   dejaroc-supervisor DIRECTORY CORES GRACE_SECONDS PROGRAM [ARGS...]
+//
+// CORES is "on" or "off". Descriptor kLifeline is a socket to the parent. When it closes, because the
+// parent wants a stop or has died, the supervisor ends the tree. Last, it writes one SupervisorReport there.
+namespace sys {
+
+inline constexpr int kLifeline = 3;
+
+struct SupervisorReport {
+  int wait_status = 0;
+  // The supervisor itself was told to stop by a signal, as when Slurm ends a job.
+  int signalled = 0;
+  // Processes that outlived SIGKILL; one that waits for a wedged GPU may.
+  int survivors = 0;
+  double tree_cpu_seconds = 0;
+  double own_cpu_seconds = 0;
+};
+
+}  // namespace sys
