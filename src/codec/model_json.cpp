@@ -78,14 +78,15 @@ DEFINE_JSON(GpuSettings, devices, probe, probe_timeout, probe_before_each_file, 
 DEFINE_JSON(Settings, suite, debugger, rocm, toolchains, hip_compiler, cflags, runtest_args, check_type,
             launcher, set_variables, unset_variables, suppressions, timeout, retry_timeout, file_timeout,
             retries, retry_budget, retry_delay, keep_build_products, gpu, agent)
-DEFINE_JSON(Job, key, gpu, left_out)
-DEFINE_JSON(Gpu, id, vendor, uuid, model, target, driver)
+DEFINE_JSON(Job, key, gpu, left_out, why_unrun)
+DEFINE_JSON(Shard, index, split, suite_hash, gpu_required_if_found)
+DEFINE_JSON(Gpu, id, vendor, uuid, model, target, driver, host)
 DEFINE_JSON(SickGpu, host, device, time, cause, last_job, previous_job)
 DEFINE_JSON(Environment, host, system, workers, debugger_version, debugger_hash, dejaroc_version, gpus,
             variables)
 DEFINE_JSON(Policy, strict, fail_on, gpu_required, retry_expected, tolerated)
 DEFINE_JSON(Configuration, toolchain, board, flags, check_type, gpu, branch)
 DEFINE_JSON(Run, id, origin, started, labels, environment, settings, policy, expectations, plan, baseline_id,
-            sick_gpus, probe_passed, stopped, remarks)
+            sick_gpus, probe_passed, stopped, remarks, shard, gaps)
 
 }  // namespace model

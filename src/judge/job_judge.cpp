@@ -215,6 +215,7 @@ bool JobJudge::fails_run(const JobResult& result) const {
 }
 
 std::string JobJudge::why_not_run(const JobResult& result) const {
+  if (!result.job->why_unrun.empty()) return result.job->why_unrun;
   const bool spoiled =
       !result.attempts.empty() && result.attempts.back()->standing == model::Standing::spoiled;
   if (!run_.stopped.empty() && !spoiled) return run_.stopped;

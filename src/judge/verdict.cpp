@@ -16,6 +16,8 @@ using Results = std::vector<const JobResult*>;
 
 constexpr int kWarningDays = 14;
 
+enum class Scope { whole_run, shard };
+
 template <typename Predicate>
 size_t count(const Results& jobs, Predicate predicate) {
   return std::count_if(jobs.begin(), jobs.end(), [&](const JobResult* job) { return predicate(*job); });
@@ -107,7 +109,7 @@ Verdict verdict_of(const sys::Strings& failures, const sys::Strings& gaps) {
 }
 
 model::ToolchainResult judge_toolchain(const std::string& name, Results jobs, const model::Policy& policy,
-                                       Scope scope, bool lacks_gpu) {
+                                       Scope scope, bool run_has_gap) {
   std::erase_if(jobs, [&](const JobResult* job) { return job->key().toolchain != name; });
   model::ToolchainResult result{.name = name};
   for (const JobResult* job : jobs) {
@@ -115,13 +117,14 @@ model::ToolchainResult judge_toolchain(const std::string& name, Results jobs, co
     if (job->deciding != nullptr) result.checks += tally(job->deciding->checks);
   }
   result.verdict = verdict_of(reasons_to_fail(jobs, policy), gaps_in(jobs, scope));
-  if (result.verdict == Verdict::pass && lacks_gpu) result.verdict = Verdict::incomplete;
+  if (result.verdict == Verdict::pass && run_has_gap) result.verdict = Verdict::incomplete;
   return result;
 }
 
 }  // namespace
 
-model::Judgement judge(const model::Run& run, Scope scope) {
+model::Judgement judge(const model::Run& run) {
+  const Scope scope = run.shard ? Scope::shard : Scope::whole_run;
   const JobJudge job_judge(run);
   std::map<model::JobKey, std::vector<const model::Attempt*>> attempts;
   for (const auto& attempt : run.attempts) attempts[attempt.job].push_back(&attempt);
@@ -148,20 +151,23 @@ model::Judgement judge(const model::Run& run, Scope scope) {
   const auto shortfall =
       run.policy.gpu_required && scope == Scope::whole_run ? gpu_shortfall(jobs) : std::nullopt;
   if (shortfall) gaps.push_back(*shortfall);
+  gaps.insert(gaps.end(), run.gaps.begin(), run.gaps.end());
+  if (run.shard) judgement.only = label_of(*run.shard);
 
   judgement.verdict = verdict_of(failures, gaps);
   judgement.reasons = failures;
   judgement.reasons.insert(judgement.reasons.end(), gaps.begin(), gaps.end());
   for (const auto& name : toolchains) {
-    judgement.toolchains.push_back(judge_toolchain(name, jobs, run.policy, scope, shortfall.has_value()));
+    judgement.toolchains.push_back(
+        judge_toolchain(name, jobs, run.policy, scope, shortfall || !run.gaps.empty()));
   }
   return judgement;
 }
 
-model::JudgedRun judged(model::Run run, fs::path directory, Scope scope) {
+model::JudgedRun judged(model::Run run, fs::path directory) {
   model::JudgedRun result;
   result.run = std::move(run);
-  result.judgement = judge(result.run, scope);
+  result.judgement = judge(result.run);
   result.directory = std::move(directory);
   return result;
 }

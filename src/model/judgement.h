@@ -76,6 +76,8 @@ struct Judgement {
   // Sorted by key.
   std::vector<JobResult> jobs;
   std::vector<ExpectationUse> expectations;
+  // "shard 2/8", if the verdict speaks for no more than that.
+  std::string only;
 };
 
 // A run with its judgement. It can be moved, which keeps the pointers good, but not copied.

@@ -29,6 +29,10 @@ std::string label_of(const Run& run, const std::string& key) {
   return label == run.labels.end() ? "" : label->second;
 }
 
+std::string label_of(const Shard& shard) {
+  return fmt::format("shard {}/{}", shard.index, shard.split.size());
+}
+
 const Toolchain* find_toolchain(const Settings& settings, std::string_view name) {
   for (const auto& toolchain : settings.toolchains) {
     if (toolchain.name == name) return &toolchain;

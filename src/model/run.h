@@ -16,6 +16,8 @@ struct Job {
   GpuNeed gpu = GpuNeed::none;
   // Why it is skipped without being run, if it is.
   std::string left_out;
+  // In a merged run, why its shard left it unrun, if it did.
+  std::string why_unrun;
 
   bool operator==(const Job&) const = default;
 };
@@ -32,6 +34,8 @@ struct Gpu {
   // "gfx90a", "sm_90".
   std::string target;
   std::string driver;
+  // Only in a merged run, whose devices lie on several machines.
+  std::string host;
 
   bool operator==(const Gpu&) const = default;
 };
@@ -78,6 +82,23 @@ struct Policy {
   bool operator==(const Policy&) const = default;
 };
 
+// What makes a run one part of a larger one, and lets a merge tell whether the parts belong together.
+struct Shard {
+  // From 1.
+  int index = 1;
+  // The jobs of every shard.
+  std::vector<std::vector<Job>> split;
+  // Of the whole plan's test files and the suite's library; the suite's path may differ between machines.
+  std::string suite_hash;
+  // GPU jobs become required once a machine that works on this shard turns out to have a GPU.
+  bool gpu_required_if_found = false;
+
+  bool operator==(const Shard&) const = default;
+};
+
+// "shard 2/8".
+std::string label_of(const Shard& shard);
+
 enum class Origin { run, import, repro };
 constexpr auto names_of(Origin /*tag*/) { return std::array{"run", "import", "repro"}; }
 
@@ -106,6 +127,9 @@ struct Run {
   std::string stopped;
   // Things that the reader should know, which change no verdict.
   sys::Strings remarks;
+  std::optional<Shard> shard;
+  // What keeps a merged run from passing whatever its jobs did, such as a foreign shard.
+  sys::Strings gaps;
 
   bool operator==(const Run&) const = default;
 };

@@ -239,9 +239,9 @@ std::string run_heading(const model::Run& run, std::string_view debugger_origin,
       add("", fmt::format("{} is not installed; files that need it are skipped", missing));
   }
   for (const auto& gpu : run.environment.gpus) {
-    add("GPU " + gpu.id, gpu.model.empty()
-                             ? "as named by --gpus"
-                             : fmt::format("{} ({}), driver {}", gpu.model, gpu.target, gpu.driver));
+    add("GPU " + gpu.id + (gpu.host.empty() ? "" : " on " + gpu.host),
+        gpu.model.empty() ? "as named by --gpus"
+                          : fmt::format("{} ({}), driver {}", gpu.model, gpu.target, gpu.driver));
   }
   for (const auto& list : run.expectations) {
     add("xfail", fmt::format("{}, version {}: {}", list.name, list.version,

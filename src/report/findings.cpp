@@ -122,6 +122,10 @@ std::string sick_gpu_text(const model::SickGpu& gpu) {
 sys::Strings notices(const model::JudgedRun& judged) {
   const model::Run& run = judged.run;
   sys::Strings texts;
+  if (run.shard) {
+    texts.push_back(fmt::format("This is only {}. `dejaroc merge` gives the verdict of the whole run.",
+                                label_of(*run.shard)));
+  }
   for (const auto& gpu : run.sick_gpus) texts.push_back(sick_gpu_text(gpu));
   if (!run.sick_gpus.empty() && !run.probe_passed) {
     texts.emplace_back(
@@ -149,7 +153,8 @@ sys::Strings notices(const model::JudgedRun& judged) {
 }
 
 std::string verdict_line(const model::Judgement& judgement) {
-  const std::string verdict = sys::upper(name_of(judgement.verdict));
+  const std::string verdict = sys::upper(name_of(judgement.verdict)) +
+                              (judgement.only.empty() ? "" : fmt::format(" ({} only)", judgement.only));
   if (!judgement.reasons.empty()) return fmt::format("{}: {}", verdict, sys::join(judgement.reasons, "; "));
   model::Tally<model::Outcome> checks;
   for (const auto& toolchain : judgement.toolchains) checks += toolchain.checks;

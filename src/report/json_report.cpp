@@ -107,19 +107,21 @@ Json run_json(const model::JudgedRun& judged) {
     for (const auto* job : problem.jobs) jobs.push_back(job->key());
     problems.push_back({{"signature", problem.signature}, {"jobs", std::move(jobs)}});
   }
-  return {{"format", 1},
-          {"run", run.id},
-          {"verdict", judgement.verdict},
-          {"reasons", judgement.reasons},
-          {"started", sys::utc_text(run.started)},
-          {"seconds", seconds_of(run)},
-          {"labels", run.labels},
-          {"environment", run.environment},
-          {"baseline", or_null(run.baseline_id)},
-          {"toolchains", std::move(toolchains)},
-          {"problems", std::move(problems)},
-          {"sick_gpus", sick_gpus_json(run)},
-          {"notes", notices(judged)}};
+  return {
+      {"format", 1},
+      {"run", run.id},
+      {"verdict", judgement.verdict},
+      {"reasons", judgement.reasons},
+      {"shard", run.shard ? Json{{"index", run.shard->index}, {"count", run.shard->split.size()}} : Json()},
+      {"started", sys::utc_text(run.started)},
+      {"seconds", seconds_of(run)},
+      {"labels", run.labels},
+      {"environment", run.environment},
+      {"baseline", or_null(run.baseline_id)},
+      {"toolchains", std::move(toolchains)},
+      {"problems", std::move(problems)},
+      {"sick_gpus", sick_gpus_json(run)},
+      {"notes", notices(judged)}};
 }
 
 std::string json_report(const model::JudgedRun& judged) {
