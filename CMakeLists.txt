@@ -68,6 +68,10 @@ foreach(name test_rocgdb test_rocr-debug-agent)
   file(CREATE_LINK dejaroc ${CMAKE_BINARY_DIR}/bin/${name} SYMBOLIC)
 endforeach()
 
+# For the benchmarks; `scripts/build fill_database` makes it.
+add_executable(fill_database EXCLUDE_FROM_ALL bench/fill_database.cpp)
+target_link_libraries(fill_database PRIVATE dejaroc_store)
+
 if(DEJAROC_TESTS)
   add_subdirectory(tests/unit)
 endif()

@@ -3,6 +3,8 @@
 #include <cmath>
 
 #include "store/sql.h"
+#include "store/trials.h"
+#include "sys/hash.h"
 
 namespace store {
 namespace {
@@ -16,12 +18,39 @@ struct Totals {
   bool fails = false;
   size_t checks = 0;
   double seconds = 0;
+  // By host: the `sound` and `failing` columns of the trials table.
+  std::map<std::string, std::pair<std::string, std::string>> trials;
 };
 
 struct Effort {
   int attempts = 0;
   double deciding_seconds = 0;
   double other_seconds = 0;
+  // Of the first attempt, which is the one that flakes.
+  std::string host;
+};
+
+// Gives each text of a table its id.
+class Interner {
+ public:
+  Interner(const Database& database, const char* table, const char* column)
+      : database_(database),
+        find_(database, fmt::format("SELECT id FROM {} WHERE {} = ?", table, column).c_str()),
+        add_(database, fmt::format("INSERT INTO {} ({}) VALUES (?)", table, column).c_str()) {}
+
+  int64_t id_of(const std::string& text) {
+    auto [known, is_new] = ids_.try_emplace(text);
+    if (!is_new) return known->second;
+    if (const auto id = find_.with(text).single()) return known->second = *id;
+    add_.with(text).run();
+    return known->second = database_.sql().getLastInsertRowid();
+  }
+
+ private:
+  const Database& database_;
+  Query find_;
+  Query add_;
+  std::map<std::string, int64_t> ids_;
 };
 
 int64_t configuration_id(const Database& database, const model::Configuration& wanted) {
@@ -42,10 +71,40 @@ Effort effort_of(const JobResult& job) {
   Effort effort;
   for (const auto* attempt : job.attempts) {
     if (attempt->standing != model::Standing::counts || !attempt->reused_from.empty()) continue;
-    ++effort.attempts;
+    if (++effort.attempts == 1) effort.host = attempt->host;
     (attempt == job.deciding ? effort.deciding_seconds : effort.other_seconds) += attempt->seconds;
   }
   return effort;
+}
+
+std::string first_signature(const JobResult& job) {
+  const auto& failures = job.status == Status::flaky ? job.cleared_failures : job.failures;
+  const auto news =
+      std::find_if(failures.begin(), failures.end(), [](auto& one) { return one.unexpected(); });
+  return news != failures.end() ? news->signature : failures.empty() ? "" : failures[0].signature;
+}
+
+void add_trial(Totals& totals, int64_t file, Status status, const Effort& effort) {
+  if (effort.attempts == 0 || status == Status::not_run || status == Status::skipped) return;
+  auto& [sound, failing] = totals.trials[effort.host];
+  if (status == Status::failed || status == Status::flaky) {
+    const double lost = effort.other_seconds + (status == Status::failed ? effort.deciding_seconds : 0);
+    for (const int64_t number : {file, static_cast<int64_t>(status), static_cast<int64_t>(lost * 1000)})
+      append_number(failing, number);
+  } else {
+    append_number(sound, file);
+  }
+}
+
+// Only a commit label says that the suite, too, was the same. Other lists may give another status.
+std::string build_of(const model::Run& run, const std::string& toolchain) {
+  const std::string commit = label_of(run, "commit");
+  if (commit.empty()) return {};
+  const model::Toolchain* compilers = find_toolchain(run.settings, toolchain);
+  sys::Strings parts = {commit, run.environment.debugger_hash, run.environment.debugger_version,
+                        compilers == nullptr ? "" : compilers->version};
+  for (const auto& list : run.expectations) parts.push_back(list.version);
+  return sys::hash(sys::join(parts, "\n")).substr(0, 16);
 }
 
 model::Verdict verdict_of(const Totals& totals, const std::string& toolchain,
@@ -61,22 +120,24 @@ model::Verdict verdict_of(const Totals& totals, const std::string& toolchain,
 
 void index_run(const Database& database, int64_t run, const model::JudgedRun& judged,
                const CheckListIds& check_lists) {
-  Query add_file(database, "INSERT OR IGNORE INTO files (name) VALUES (?)");
-  Query find_file(database, "SELECT id FROM files WHERE name = ?");
-  Query add_result(database, "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
+  Interner files(database, "files", "name");
+  Interner words(database, "words", "text");
+  Query add_result(database, "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
   Query add_signature(database, "INSERT OR REPLACE INTO signatures VALUES (?, ?, ?)");
   std::map<std::pair<std::string, std::string>, Totals> configurations;
   for (const JobResult& job : judged.judgement.jobs) {
     Totals& totals = configurations[{job.key().toolchain, job.key().board}];
     if (totals.configuration == 0)
       totals.configuration = configuration_id(database, configuration_of(judged.run, job.key()));
-    add_file.with(job.key().file).run();
-    const int64_t file = find_file.with(job.key().file).single().value();
-    const Effort effort = effort_of(job);
+    const int64_t file = files.id_of(job.key().file);
+    Effort effort = effort_of(job);
+    if (effort.host.empty()) effort.host = judged.run.environment.host;
+    add_trial(totals, file, job.status, effort);
     add_result
         .with(run, file, totals.configuration, job.status, effort.attempts,
               std::llround(effort.deciding_seconds * 1000), std::llround(effort.other_seconds * 1000),
-              job.deciding == nullptr ? 0 : check_lists.at(job.deciding))
+              job.deciding == nullptr ? 0 : check_lists.at(job.deciding), words.id_of(effort.host),
+              words.id_of(first_signature(job)))
         .run();
     for (const auto* failures : {&job.failures, &job.cleared_failures}) {
       for (const auto& failure : *failures) {
@@ -89,7 +150,14 @@ void index_run(const Database& database, int64_t run, const model::JudgedRun& ju
     totals.seconds += effort.deciding_seconds + effort.other_seconds;
   }
   Query add_totals(database, "INSERT INTO run_configurations VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
+  Query add_trials(database, "INSERT INTO trials VALUES (?, ?, ?, ?, ?, ?)");
   for (const auto& [key, totals] : configurations) {
+    for (const auto& [host, packed] : totals.trials) {
+      add_trials
+          .with(run, totals.configuration, host, build_of(judged.run, key.first), Blob{packed.first},
+                Blob{packed.second})
+          .run();
+    }
     add_totals
         .with(totals.configuration, run, name_of(verdict_of(totals, key.first, judged.judgement)),
               totals.jobs.total(), totals.jobs[Status::failed], totals.jobs[Status::flaky], totals.checks,

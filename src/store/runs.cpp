@@ -17,7 +17,7 @@ std::optional<int64_t> sequence_of(const Database& database, const std::string& 
 }
 
 void erase_run(const Database& database, int64_t run) {
-  for (const char* table : {"records", "logs", "run_configurations", "results"}) {
+  for (const char* table : {"records", "logs", "run_configurations", "results", "trials"}) {
     Query(database, fmt::format("DELETE FROM {} WHERE run = ?", table).c_str(), run).run();
   }
   Query(database, "DELETE FROM runs WHERE seq = ?", run).run();

@@ -29,6 +29,8 @@ CREATE TABLE logs (run INTEGER NOT NULL REFERENCES runs, name TEXT NOT NULL, dat
   UNIQUE (run, name));
 
 CREATE TABLE files (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+-- Host names and signatures, which many rows repeat.
+CREATE TABLE words (id INTEGER PRIMARY KEY, text TEXT NOT NULL UNIQUE);
 CREATE TABLE configurations (id INTEGER PRIMARY KEY, toolchain TEXT NOT NULL, board TEXT NOT NULL,
   flags TEXT NOT NULL, check_type TEXT NOT NULL, gpu TEXT NOT NULL, branch TEXT NOT NULL,
   UNIQUE (toolchain, board, flags, check_type, gpu, branch));
@@ -42,7 +44,15 @@ CREATE INDEX run_configurations_by_run ON run_configurations (run);
 CREATE TABLE results (run INTEGER NOT NULL REFERENCES runs, file INTEGER NOT NULL REFERENCES files,
   configuration INTEGER NOT NULL REFERENCES configurations, status INTEGER NOT NULL, attempts INTEGER NOT NULL,
   milliseconds INTEGER NOT NULL, wasted INTEGER NOT NULL, check_list INTEGER NOT NULL,
+  host INTEGER NOT NULL REFERENCES words, signature INTEGER NOT NULL REFERENCES words,
   PRIMARY KEY (run, file, configuration)) WITHOUT ROWID;
+-- The jobs that really ran and tested something, packed so that thousands of runs can be counted at once.
+-- `sound` has the id of each file that went well; `failing` has, for each that failed or flaked, its id, its
+-- status and the milliseconds lost. src/store/trials.h has the encoding. `build` is a hash of the commit
+-- label, the debugger and the compiler, or empty if the run has no such label.
+CREATE TABLE trials (run INTEGER NOT NULL REFERENCES runs, configuration INTEGER NOT NULL REFERENCES configurations,
+  host TEXT NOT NULL, build TEXT NOT NULL, sound BLOB NOT NULL, failing BLOB NOT NULL);
+CREATE INDEX trials_by_run ON trials (run);
 -- Where each signature has been seen, and last in which run.
 CREATE TABLE signatures (signature TEXT NOT NULL, file INTEGER NOT NULL REFERENCES files,
   last_run INTEGER NOT NULL, PRIMARY KEY (signature, file)) WITHOUT ROWID;

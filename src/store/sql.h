@@ -81,4 +81,16 @@ class Transaction {
   bool committed_ = false;
 };
 
+// While it lives, all queries see one state of the database, and share one lock.
+class Snapshot {
+ public:
+  explicit Snapshot(const Database& database) : sql_(database.sql()) { sql_.exec("SAVEPOINT snapshot"); }
+  Snapshot(const Snapshot&) = delete;
+  Snapshot& operator=(const Snapshot&) = delete;
+  ~Snapshot() { sql_.tryExec("RELEASE snapshot"); }
+
+ private:
+  SQLite::Database& sql_;
+};
+
 }  // namespace store

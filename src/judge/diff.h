@@ -1,0 +1,60 @@
+#pragma once
+
+#include "model/judgement.h"
+
+// What differs between two runs, check by check; docs/diff.md has the rules.
+namespace judge {
+
+// `changed` is any other move between outcomes, such as PASS to KFAIL.
+enum class Change { broken, newly_skipped, added, fixed, vanished, changed };
+constexpr auto names_of(Change /*tag*/) {
+  return std::array{"broken", "newly-skipped", "new", "fixed", "vanished", "changed"};
+}
+
+struct Difference {
+  Change change = Change::changed;
+  // As the second run names it, if it has the job.
+  model::JobKey job;
+  // A Tcl error or an unfinished file has no check.
+  std::optional<std::string> check;
+  int ordinal = 0;
+  // Empty on the side that lacks the check.
+  std::optional<model::Outcome> before;
+  std::optional<model::Outcome> after;
+  // The second run's failure; for what is fixed or has vanished, the first run's.
+  std::optional<model::Kind> kind;
+  std::string cause;
+  // A failure or a lost pass that no expectation of the second run covers.
+  bool regression = false;
+};
+
+// A job of which the second run does not say enough.
+struct Gap {
+  model::JobKey job;
+  std::string reason;
+};
+
+struct Diff {
+  // By job, then in the order of the checks.
+  std::vector<Difference> differences;
+  model::Tally<Change> counts;
+  int regressions = 0;
+  // Jobs that both sides have.
+  int compared_jobs = 0;
+  std::vector<Gap> gaps;
+};
+
+// A run, or only one toolchain of it.
+struct Side {
+  const model::JudgedRun* judged = nullptr;
+  std::string toolchain;
+};
+
+// Jobs pair up by file, toolchain and board. Where each side has only one toolchain, or only one board, its
+// name does not matter; and an import with one toolchain that the other side lacks stands for each of those.
+Diff diff(const Side& before, const Side& after);
+
+// `fail` with a regression; else `incomplete` with a gap, or with no job in common.
+model::Verdict verdict_of(const Diff& diff);
+
+}  // namespace judge
