@@ -9,6 +9,7 @@
 #include "store/planning.h"
 #include "store/run_directory.h"
 #include "store/runs.h"
+#include "store/seal.h"
 #include "sys/clock.h"
 #include "sys/machine.h"
 #include "sys/signals.h"
@@ -22,20 +23,6 @@ const double process_start = sys::steady_time();
 std::optional<double> stop_time(double deadline) {
   if (deadline <= 0) return std::nullopt;
   return process_start + deadline - std::min(deadline / 5, std::clamp(deadline / 20, 2.0, 30.0));
-}
-
-fs::path scratch_parent(const fs::path& given) {
-  if (given.empty()) {
-    const fs::path usual = sys::variable("TMPDIR").value_or("/tmp");
-    std::error_code error;
-    const fs::path real = fs::canonical(usual, error);
-    return sys::is_plain_word(real.native()) ? real : "/tmp";
-  }
-  sys::make_directories(given);
-  fs::path real = fs::canonical(given);
-  if (!sys::is_plain_word(real.native()))
-    sys::fail("--scratch {} has characters that GDB's suite cannot take in a path", real);
-  return real;
 }
 
 // One process's share of a run: all of it, or what is left of it.
@@ -63,6 +50,7 @@ class Sitting {
     const fs::path directory =
         as_typed(host::absolute_path(conduct_.out.empty() ? fs::path(kDefaultRuns) / run_.id : conduct_.out));
     auto recorder = store::Recorder::create(directory, run_);
+    store::seal_run(database_, run_, directory);
     if (conduct_.out.empty() && run_.origin != model::Origin::repro) store::mark_latest(directory);
     Reuse reuse(run_);
     model::JudgedRun judged = work(directory, recorder, audience, conduct_.reuse ? &reuse : nullptr);
@@ -130,6 +118,20 @@ model::JudgedRun resume_run(const std::string& name, const Conduct& conduct, con
   if (run.origin == model::Origin::import) sys::fail("{} was imported, so it cannot be resumed", name);
   require_same_tools(run);
   return Sitting(std::move(run), conduct).work(directory, recorder, audience, nullptr);
+}
+
+fs::path scratch_parent(const fs::path& given) {
+  if (given.empty()) {
+    const fs::path usual = sys::variable("TMPDIR").value_or("/tmp");
+    std::error_code error;
+    const fs::path real = fs::canonical(usual, error);
+    return sys::is_plain_word(real.native()) ? real : "/tmp";
+  }
+  sys::make_directories(given);
+  fs::path real = fs::canonical(given);
+  if (!sys::is_plain_word(real.native()))
+    sys::fail("--scratch {} has characters that GDB's suite cannot take in a path", real);
+  return real;
 }
 
 }  // namespace app

@@ -18,4 +18,7 @@ model::JudgedRun execute_run(model::Run run, const Conduct& conduct, const Audie
 // Finishes the RUN with the settings that it began with. Refuses if its debugger or compilers have changed.
 model::JudgedRun resume_run(const std::string& name, const Conduct& conduct, const Audience& audience);
 
+// Where attempts work: --scratch if it is given, else TMPDIR if the suite can take its path.
+fs::path scratch_parent(const fs::path& given);
+
 }  // namespace app

@@ -8,5 +8,7 @@ namespace cli {
 void add_run(Flags& program);
 void add_list(Flags& program);
 void add_report(Flags& program);
+void add_repro(Flags& program);
+void add_xfail(Flags& program);
 
 }  // namespace cli

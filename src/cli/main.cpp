@@ -11,6 +11,8 @@ int run_dejaroc(const sys::Strings& arguments) {
   cli::add_run(program);
   cli::add_list(program);
   cli::add_report(program);
+  cli::add_repro(program);
+  cli::add_xfail(program);
   return program.run(arguments);
 }
 

@@ -39,8 +39,7 @@ std::string render(const model::JudgedRun& judged, ReportFormat format) {
 int show_report(const Flags& flags, const Options& options) {
   app::FoundRun found = app::find_run(options.run, options.database);
   model::Run& run = found.run;
-  if (!options.xfail_files.empty()) run.expectations.clear();
-  for (const auto& file : options.xfail_files) run.expectations.push_back(app::read_list_file(file));
+  app::replace_lists(run, options.xfail_files, options.database);
   run.policy.strict = run.policy.strict || options.strict;
   if (flags.given("--fail-on")) run.policy.fail_on = options.fail_on;
   if (!options.baseline.empty() || run.baseline_id.empty())
@@ -60,7 +59,7 @@ void add_report(Flags& program) {
   flags.option("RUN", "RUN", options.run, "An id, latest (the default), branch=NAME or a run directory");
   add_database_flag(flags, options.database);
   flags.options("--xfail", "FILE", options.xfail_files, Flags::Many::repeated,
-                "Judge by these expectations, and not by the run's own");
+                "Judge by these expectations, or list=NAME of the database, and not by the run's own");
   flags.option("--baseline", "RUN", options.baseline, "Mark the failures that this run had too");
   flags.choice("--fail-on", options.fail_on, "With new, failures that the baseline has too fail nothing");
   flags.flag("--strict", options.strict, "Also fail on flaky, fixed, XPASS, KPASS and expired entries");

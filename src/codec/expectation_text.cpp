@@ -111,6 +111,8 @@ std::vector<model::Expectation> read_ignore_list(const Json& document) {
   return entries;
 }
 
+bool is_ours(const Json& document) { return document.contains("format") || document.contains("expected"); }
+
 }  // namespace
 
 std::string encode_expectations(const model::ExpectationList& list) {
@@ -120,7 +122,7 @@ std::string encode_expectations(const model::ExpectationList& list) {
 model::ExpectationList decode_expectations(std::string_view text, std::string_view source,
                                            const std::string& fallback_name) {
   const Json document = parse(text, source);
-  const bool ours = document.contains("format") || document.contains("expected");
+  const bool ours = is_ours(document);
   if (ours) require_format(document, kFormat, source);
   try {
     model::ExpectationList list;
@@ -132,6 +134,8 @@ model::ExpectationList decode_expectations(std::string_view text, std::string_vi
     sys::fail("{}: {}", source, error.what());
   }
 }
+
+bool is_ignore_list(std::string_view text, std::string_view source) { return !is_ours(parse(text, source)); }
 
 std::string version_of(const std::vector<model::Expectation>& entries) {
   return sys::hash(dump(entries)).substr(0, 16);

@@ -12,6 +12,9 @@ std::string encode_expectations(const model::ExpectationList& list);
 model::ExpectationList decode_expectations(std::string_view text, std::string_view source,
                                            const std::string& fallback_name);
 
+// Whether the text is in AMD's form.
+bool is_ignore_list(std::string_view text, std::string_view source);
+
 // What a list's `version` must be.
 std::string version_of(const std::vector<model::Expectation>& entries);
 

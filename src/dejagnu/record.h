@@ -8,7 +8,7 @@ namespace dejagnu {
 struct Record {
   enum class Type {
     line,      // text: one whole message of the .sum, such as "PASS: name" or "ERROR: why"
-    begin,     // text: the process id of runtest
+    begin,     // text: the process id of runtest; more: the directory that it works in
     end,       // the file reached its end; text: how many results DejaGnu has counted, if known
     compiled,  // text: the file that gdb_compile was to make; more: the compiler's complaint, if any
     debugger,  // text: the command line of a debugger that starts

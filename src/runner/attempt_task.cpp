@@ -30,6 +30,8 @@ constexpr size_t kMostRecords = 5'000'000;
 
 double to_milliseconds(double seconds) { return std::round(seconds * 1000) / 1000; }
 
+std::string cascade_cause() { return fmt::format("cut short after {} timeouts in a row", kCascadeLength); }
+
 class AttemptTask {
  public:
   AttemptTask(const Workshop& workshop, const Assignment& assignment,
@@ -154,13 +156,16 @@ class AttemptTask {
           locks_.holds_gpu() && (!attempt_.gpus.empty() || !shop_.settings.launcher.empty());
       if (result->outcome == model::Outcome::pass && on_device) ++attempt_.passes_on_gpu;
       timeouts_in_a_row_ = is_unexpected_timeout(*result) ? timeouts_in_a_row_ + 1 : 0;
-      if (timeouts_in_a_row_ == kCascadeLength)
-        cut_short_ = fmt::format("cut short after {} timeouts in a row", kCascadeLength);
+      if (timeouts_in_a_row_ == kCascadeLength) cut_short_ = cascade_cause();
     }
   }
 
   bool is_unexpected_timeout(const dejagnu::ResultLine& result) const {
     if (!is_failing(result.outcome) || !dejagnu::says_timeout(result.name)) return false;
+    // Where the cut itself is expected, it must come at the same place as when it was accepted.
+    const auto* cut =
+        shop_.matcher.covering(entries_, {.kind = model::Kind::unfinished, .cause = cascade_cause()});
+    if (cut != nullptr && !cut->cause.empty()) return true;
     const std::string name = dejagnu::apply_masks(dejagnu::without_file_prefix(result.name, launch_.job.file),
                                                   shop_.driver.masks(launch_));
     const model::Failure failure{.kind = model::Kind::timeout, .check = std::string(model::bare_name(name))};

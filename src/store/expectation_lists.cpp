@@ -1,35 +1,70 @@
 #include "store/expectation_lists.h"
 
 #include "codec/expectation_text.h"
+#include "codec/run_text.h"
 #include "store/sql.h"
 #include "sys/compress.h"
 
 namespace store {
 
-void save_list(const Database& database, const model::ExpectationList& list, const Authorship& authorship) {
+void save_versions(const Database& database, const std::function<Versions()>& make) {
   Transaction transaction(database);
-  Query(database, "INSERT OR IGNORE INTO list_versions VALUES (?, ?)", list.version,
-        Blob{sys::compress(codec::encode_expectations(list))})
-      .run();
-  Query(database,
-        "INSERT INTO list_log SELECT NULL, ?1, ?2, ?3, ?4, ?5 "
-        "WHERE ?2 IS NOT (SELECT version FROM list_log WHERE name = ?1 ORDER BY seq DESC LIMIT 1)",
-        list.name, list.version, authorship.time, authorship.author, authorship.reason)
-      .run();
+  for (const auto& [list, authorship] : make()) {
+    Query(database, "INSERT OR IGNORE INTO list_versions VALUES (?, ?)", list.version,
+          Blob{sys::compress(codec::encode_expectations(list))})
+        .run();
+    Query(database,
+          "INSERT INTO list_log SELECT NULL, ?1, ?2, ?3, ?4, ?5 "
+          "WHERE ?2 IS NOT (SELECT version FROM list_log WHERE name = ?1 ORDER BY seq DESC LIMIT 1)",
+          list.name, list.version, authorship.time, authorship.author, authorship.reason)
+        .run();
+  }
   transaction.commit();
 }
 
+void save_list(const Database& database, const model::ExpectationList& list, const Authorship& authorship) {
+  save_versions(database, [&] { return Versions{{list, authorship}}; });
+}
+
 std::optional<model::ExpectationList> newest_list(const Database& database, const std::string& name) {
-  Query row(database,
-            "SELECT document FROM list_log JOIN list_versions USING (version) WHERE name = ? ORDER BY seq "
-            "DESC LIMIT 1",
-            name);
-  if (!row.next()) return std::nullopt;
-  auto list = codec::decode_expectations(sys::decompress(row.bytes(0)),
-                                         fmt::format("the list {} in {}", name, database.path()), name);
+  Query row(database, "SELECT version FROM list_log WHERE name = ? ORDER BY seq DESC LIMIT 1", name);
+  return row.next() ? std::optional(load_list(database, name, row.bytes(0))) : std::nullopt;
+}
+
+model::ExpectationList load_list(const Database& database, const std::string& name,
+                                 const std::string& version) {
+  const std::string source = fmt::format("the list {} in {}", name, database.path());
+  Query row(database, "SELECT document FROM list_versions WHERE version = ?", version);
+  if (!row.next()) sys::fail("{} has no version {}", source, version);
+  auto list = codec::decode_expectations(sys::decompress(row.bytes(0)), source, name);
   // Two lists with the same entries share one version.
   list.name = name;
   return list;
+}
+
+std::vector<LoggedVersion> log_of_list(const Database& database, const std::string& name) {
+  Query rows(database, "SELECT version, time, author, reason FROM list_log WHERE name = ? ORDER BY seq DESC",
+             name);
+  std::vector<LoggedVersion> log;
+  while (rows.next()) log.push_back({rows.bytes(0), {rows.real(1), rows.bytes(2), rows.bytes(3)}});
+  return log;
+}
+
+sys::Strings list_names(const Database& database) {
+  Query rows(database, "SELECT DISTINCT name FROM list_log ORDER BY name");
+  sys::Strings names;
+  while (rows.next()) names.push_back(rows.bytes(0));
+  return names;
+}
+
+void visit_run_headers(const Database& database, const std::function<bool(model::Run)>& visit) {
+  Query rows(database,
+             "SELECT id, header FROM runs JOIN records ON run = seq WHERE origin != 'repro' "
+             "ORDER BY started DESC, seq DESC");
+  while (rows.next()) {
+    const std::string source = fmt::format("run {} in {}", rows.bytes(0), database.path());
+    if (!visit(codec::decode_header(sys::decompress(rows.bytes(1)), source))) return;
+  }
 }
 
 }  // namespace store

@@ -13,7 +13,7 @@ constexpr int64_t kApplicationId = 0x646A7263;
 constexpr std::array kMigrations = {R"sql(
 -- Every run that was started or stored, in that order, so that even a killed one can be found.
 CREATE TABLE locations (seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, origin TEXT NOT NULL,
-  directory TEXT NOT NULL);
+  directory TEXT NOT NULL, seal TEXT NOT NULL DEFAULT '');
 
 -- The facts of a run. The tables that follow it are an index of its judgement.
 CREATE TABLE runs (seq INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT NOT NULL UNIQUE, origin TEXT NOT NULL,

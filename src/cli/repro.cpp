@@ -1,0 +1,247 @@
+#include "app/repro.h"
+
+#include <unistd.h>
+
+#include "app/repro_plan.h"
+#include "cli/commands.h"
+#include "cli/common_flags.h"
+#include "judge/verdict.h"
+#include "report/repro_report.h"
+#include "store/history.h"
+
+namespace cli {
+namespace {
+
+using judge::Recurrence;
+using Many = Flags::Many;
+
+// `git bisect run` skips a commit at 125, gives up from 128, and takes any other failure for "bad".
+constexpr int kBisectSkip = 125;
+constexpr int kBisectAbort = 128;
+
+struct Options {
+  std::string run = "latest";
+  judge::JobChoice choice;
+  app::LocalSetup local;
+  app::Conduct conduct;
+  sys::Strings toolchains;
+  std::string cflags;
+  std::string hip_compiler;
+  std::string launcher;
+  sys::Strings gpus;
+  std::string gpu_probe;
+  int repeat = 0;
+  bool debug = false;
+  bool bisect = false;
+  fs::path script;
+  Format format = Format::text;
+
+  std::FILE* screen() const { return format == Format::json || script == "-" ? stderr : stdout; }
+};
+
+void complain(const std::exception& error) {
+  report::print(stderr, fmt::format("dejaroc: error: {}\n", sys::printable_lines(error.what())));
+}
+
+// Defaults from variables and the config file describe this machine. They stand in for what a foreign run
+// cannot give, but only a flag that was typed overrules the user's own run.
+app::LocalSetup local_setup(const Flags& flags, const Options& options, model::Provenance provenance) {
+  const auto counts = [&](const char* name) {
+    return provenance == model::Provenance::own ? sys::has(flags.typed(), name) : flags.given(name);
+  };
+  app::LocalSetup local = options.local;
+  if (!counts("--testsuite")) local.places.suite.clear();
+  if (!counts("--gdb")) local.places.debugger.clear();
+  if (!counts("--rocm")) local.places.rocm.clear();
+  if (!counts("--lock-dir")) local.lock_directory.clear();
+  if (counts("--toolchain")) local.toolchains = options.toolchains;
+  if (counts("--hip-compiler")) local.hip_compiler = options.hip_compiler;
+  if (counts("--launcher")) local.launcher = sys::shell_words(options.launcher);
+  if (counts("--gpus")) local.gpus = options.gpus;
+  if (counts("--gpu-probe")) local.gpu_probe = options.gpu_probe;
+  if (flags.given("--cflags")) local.cflags = options.cflags;
+  local.board_named = !options.choice.board.empty();
+  return local;
+}
+
+judge::JobChoice job_choice(const Flags& flags, const Options& options, const model::Run& run) {
+  judge::JobChoice choice = options.choice;
+  if (!sys::has(flags.typed(), "--toolchain")) return choice;
+  if (options.toolchains.size() != 1)
+    sys::fail<sys::UsageError>("a repro is of one job; give one --toolchain");
+  choice.toolchain = options.toolchains[0].substr(0, options.toolchains[0].find('='));
+  if (model::find_toolchain(run.settings, choice.toolchain) == nullptr)
+    choice.toolchain = sys::lower(choice.toolchain);
+  return choice;
+}
+
+int write_script(const Options& options, const model::ReproPlan& plan, const model::Run& original) {
+  const std::string text = app::repro_script(plan, original);
+  if (options.script == "-") {
+    report::print(stdout, text);
+    return kPass;
+  }
+  sys::write_file(options.script, text);
+  fs::permissions(options.script, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
+                  fs::perm_options::add);
+  report::print(stdout, fmt::format("\nWrote {}\n", sys::printable(options.script.native())));
+  return kPass;
+}
+
+int bisect_tries(const Options& options, const judge::Quarry& quarry) {
+  const fs::path& database = options.conduct.database;
+  const judge::Rate history =
+      fs::exists(database) ? store::flake_rate(store::Database(database), quarry.job->key()) : judge::Rate();
+  const double chance = judge::chance_of_failure(quarry.attempts, history);
+  const int tries = judge::tries_needed(chance);
+  if (tries > 1) {
+    report::print(
+        options.screen(),
+        fmt::format("The failure shows in about {:.0f}% of tries, so {} must pass for \"good\"{}.\n",
+                    100 * chance, tries, tries == judge::kMostTries ? ", and even that may miss it" : ""));
+  }
+  return tries;
+}
+
+int bisect_code(const judge::Tries& tries) {
+  if (tries.sequel.recurrence == Recurrence::reproduced) return kFail;
+  if (tries.interrupted) return kBisectAbort;
+  return tries.got_past == tries.counts.total() ? int{kPass} : kBisectSkip;
+}
+
+int plain_code(const judge::Tries& tries) {
+  if (tries.sequel.failure != nullptr) return kFail;
+  return tries.sequel.recurrence == Recurrence::passed && !tries.interrupted ? kPass : kIncomplete;
+}
+
+void open_debugger(const app::Repro& repro) {
+  const dejagnu::Replay replay = repro.plan_replay();
+  if (!replay.withheld.empty()) {
+    report::print(
+        stderr,
+        fmt::format(
+            "\ndejaroc: warning: the replay stops before this, since the process, port or terminal that it "
+            "names is gone, or someone else's by now. Start your own, and go on by hand:\n{}",
+            report::quoted(sys::join(replay.withheld, ""), "  ", 200)));
+  }
+  if (replay.debugger.empty()) {
+    if (replay.withheld.empty())
+      report::print(stdout, "\nNo debugger had started by then, so there is nothing to replay.\n");
+    return;
+  }
+  std::string text = fmt::format("\nReplaying {}.", sys::count_of(replay.inputs.size(), "command"));
+  if (!replay.failing.empty()) {
+    text +=
+        fmt::format(" The next is the failing one{}: {}",
+                    isatty(STDIN_FILENO) != 0 ? ", which Enter runs" : "", sys::printable(replay.failing));
+  }
+  report::print(stdout, text + "\n");
+  repro.debug(replay);
+}
+
+int reproduce(const Flags& flags, const Options& options) {
+  const fs::path& database = options.conduct.database;
+  app::FoundRun found = app::find_run(options.run, database);
+  const model::JudgedRun original = judge::judged(std::move(found.run), found.directory);
+  const judge::Quarry quarry = judge::choose_quarry(original, job_choice(flags, options, original.run));
+  const auto provenance =
+      app::is_own_run(original, database) ? model::Provenance::own : model::Provenance::foreign;
+  const app::LocalSetup local = local_setup(flags, options, provenance);
+  model::ReproPlan plan;
+  try {
+    plan = app::plan_repro(original.run, provenance, quarry.job->key(), local);
+  } catch (const sys::Error& error) {
+    // At some commits the debugger does not build, or the test does not exist yet.
+    if (!options.bisect) throw;
+    complain(error);
+    return kBisectSkip;
+  }
+  std::FILE* screen = options.screen();
+  const report::Style style = report::Style::of(screen);
+  report::print(screen, report::repro_heading(original, quarry, plan, style));
+  if (!options.script.empty()) return write_script(options, plan, original.run);
+
+  const int count = options.repeat > 0 ? options.repeat : options.bisect ? bisect_tries(options, quarry) : 1;
+  app::Repro repro(plan, quarry, options.conduct);
+  const auto until =
+      options.bisect || options.debug ? app::Repro::Until::reproduced : app::Repro::Until::all_tries;
+  const judge::Tries& tries =
+      repro.run(count, until, [&](const judge::Tries& so_far, const judge::Sequel& sequel) {
+        if (count > 1)
+          report::print(screen, fmt::format("try {} of {}: {}\n", so_far.counts.total(), count,
+                                            model::name_of(sequel.recurrence)));
+      });
+  const bool skipped = tries.sequel.recurrence == Recurrence::skipped;
+  const std::string transcript = skipped && !quarry.failures.empty()
+                                     ? app::stored_transcript(original, quarry.failures[0], database)
+                                     : "";
+  report::print(screen, report::repro_outcome(quarry, tries, transcript, style));
+  if (options.format == Format::json)
+    report::print(stdout, report::repro_json(original, quarry, plan, tries, transcript));
+  if (options.debug && !skipped && !tries.interrupted) open_debugger(repro);
+  return options.bisect ? bisect_code(tries) : plain_code(tries);
+}
+
+int repro(const Flags& flags, const Options& options) {
+  try {
+    if (!options.script.empty() &&
+        (options.debug || options.bisect || options.repeat > 0 || options.format == Format::json))
+      sys::fail<sys::UsageError>("--script runs nothing; leave out --debug, --repeat, --bisect and --format");
+    if (options.debug && (options.bisect || options.format == Format::json))
+      sys::fail<sys::UsageError>("--debug opens the debugger; leave out --bisect and --format");
+    return reproduce(flags, options);
+  } catch (const std::exception& error) {
+    if (!options.bisect) throw;
+    complain(error);
+    return kBisectAbort;
+  }
+}
+
+}  // namespace
+
+void add_repro(Flags& program) {
+  Flags& flags =
+      program.subcommand("repro", "Run a failed job again here, debug it, measure it or bisect it");
+  auto& options = flags.keep<Options>();
+  app::LocalSetup& local = options.local;
+  flags.option("RUN", "RUN", options.run, "An id, latest (the default), branch=NAME or a run directory");
+  flags.option("FILE", "FILE", options.choice.file,
+               "The test file (default: the first that failed); arguments for runtest follow --");
+  flags.passthrough(local.runtest_args);
+  add_database_flag(flags, options.conduct.database);
+
+  flags.group("Where things are here");
+  add_place_flags(flags, local.places);
+  flags.options("--toolchain", "NAME", options.toolchains, Many::commas,
+                "The job's toolchain; NAME=CC:CXX:FORTRAN also defines it");
+  flags.option("--hip-compiler", "CMD", options.hip_compiler,
+               "Given to the suite as HIP_COMPILER_FOR_TARGET");
+  flags.option("--launcher", "CMD", options.launcher,
+               "Put before runtest and the debugger, such as 'srun --gpus 1'");
+  flags.option("--scratch", "DIR", options.conduct.scratch,
+               "Where the test works (default: TMPDIR); a launcher must see it");
+  flags.options("--gpus", "ID,...", options.gpus, Many::commas, "The devices to choose from");
+  flags.option("--gpu-probe", "CMD", options.gpu_probe, "Succeeds if the visible device is healthy");
+  flags.option("--lock-dir", "DIR", local.lock_directory, "Where runs lease devices");
+
+  flags.command_line_only();
+  flags.group("Which failure, and how (default: as in the run)");
+  flags.option("--board", "BOARD", options.choice.board, "The job's target board");
+  flags.option("--check", "NAME", options.choice.check, "Look only for the failure of this check");
+  flags.option("--cflags", "FLAGS", options.cflags, "In place of the run's");
+  flags.option("--timeout", "S", local.timeout, 1, "Limit for one debugger command");
+  flags.option("--file-timeout", "S", local.file_timeout, 1, "Limit for one try");
+
+  flags.group("What to do");
+  flags.flag("--debug", options.debug, "Open the debugger, with the commands replayed up to the failing one");
+  flags.option("--script", "PATH", options.script,
+               "Only write a shell script that needs no dejaroc; - prints it");
+  flags.option("--repeat", "N", options.repeat, 1, "Measure the failure rate in N tries");
+  flags.flag("--bisect", options.bisect,
+             "Exit as `git bisect run` wants, after as many tries as the flake rate needs");
+  flags.option("--out", "DIR", options.conduct.out, "Where the repro is kept (default: .dejaroc/runs/ID)");
+  add_format_flag(flags, options.format);
+  flags.action([&] { return repro(flags, options); });
+}
+
+}  // namespace cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "model/run.h"
+
+namespace model {
+
+// A run is the user's own if their database started it, where it still is.
+enum class Provenance { own, foreign };
+
+struct Difference {
+  std::string what;
+  std::string there;
+  std::string here;
+};
+
+// A setting of a foreign run that is not applied.
+struct Withheld {
+  std::string what;
+  std::string value;
+};
+
+struct ReproPlan {
+  Run run;
+  Provenance provenance = Provenance::foreign;
+  std::vector<Difference> differences;
+  std::vector<Withheld> withheld;
+};
+
+}  // namespace model
