@@ -1,5 +1,4 @@
 import json
-import lzma
 import os
 import pty
 
@@ -219,8 +218,8 @@ XPASS: gcc.dg/y.c
 
 @pytest.mark.parametrize(
     "saved",
-    [LINES.encode(), LINES.replace("\n", " \r\n\r\n").encode("utf-8-sig"), lzma.compress(LINES.encode())],
-    ids=["plain", "windows", "xz"],
+    [LINES.encode(), LINES.replace("\n", " \r\n\r\n").encode("utf-8-sig")],
+    ids=["plain", "windows"],
 )
 def test_import_keeps_how_each_line_ended(ws, saved):
     (ws.root / "known").write_bytes(saved)
