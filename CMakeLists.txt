@@ -72,6 +72,8 @@ endforeach()
 add_executable(fill_database EXCLUDE_FROM_ALL bench/fill_database.cpp)
 target_link_libraries(fill_database PRIVATE dejaroc_store)
 
+include(cmake/install.cmake)
+
 if(DEJAROC_TESTS)
   add_subdirectory(tests/unit)
 endif()

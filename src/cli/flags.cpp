@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "app/version.h"
+#include "cli/outline.h"
 #include "sys/environment.h"
 #include "sys/files.h"
 
@@ -39,6 +40,39 @@ CLI::Validator at_least(double least) {
             return fits ? std::string() : fmt::format("\"{}\" is not a number from {} up", text, least);
           },
           ""};
+}
+
+FlagOutline outline_of(const CLI::Option& option) {
+  FlagOutline flag{.group = option.get_group(),
+                   .help = option.get_description(),
+                   .required = option.get_required(),
+                   .many = option.get_allow_extra_args()};
+  for (const auto& name : option.get_snames()) flag.names.push_back("-" + name);
+  for (const auto& name : option.get_lnames()) flag.names.push_back("--" + name);
+  if (option.get_items_expected_max() > 0)
+    flag.word = option.nonpositional() ? option.get_type_name() : option.get_name();
+  return flag;
+}
+
+void add_to_outline(const CLI::App& app, const std::string& path, Outline& outline) {
+  CommandOutline command{.path = path, .description = app.get_description()};
+  for (const CLI::Option* option : app.get_options()) {
+    // Every command has --help, so it is told once.
+    if (option->get_group().empty() || (option == app.get_help_ptr() && !outline.empty())) continue;
+    (option->nonpositional() ? command.flags : command.arguments).push_back(outline_of(*option));
+  }
+  const auto children =
+      app.get_subcommands([](const CLI::App* child) { return !child->get_group().empty(); });
+  for (const CLI::App* child : children) command.subcommands.push_back(child->get_name());
+  outline.push_back(std::move(command));
+  for (const CLI::App* child : children) add_to_outline(*child, path + " " + child->get_name(), outline);
+}
+
+[[noreturn]] void generate(const CLI::App& app, const std::string& what) {
+  Outline outline;
+  add_to_outline(app, app.get_name(), outline);
+  fmt::print("{}", what == "man" ? man_page(outline) : bash_completion(outline));
+  throw CLI::Success();
 }
 
 }  // namespace
@@ -114,6 +148,11 @@ Program::Program(const std::string& name, const std::string& description, Config
     : Flags(new CLI::App(description, name)), owned_(app_), config_(config) {
   app_->set_version_flag("--version", fmt::format("dejaroc {}", app::version()));
   app_->get_formatter()->column_width(34);
+  choice(
+      "--generate", {"man", "bash"}, [this](const std::string& what) { generate(*app_, what); },
+      "Print the man page or the bash completion, and exit");
+  // No variable or config file may turn a run into this.
+  settable_names_.clear();
   if (config == ConfigFile::read) {
     option("--config", "FILE", config_path_,
            fmt::format("Defaults for any flag (default: ./{})", kUsualConfig));

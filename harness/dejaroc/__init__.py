@@ -1,0 +1,1 @@
+"""The Python side of dejaroc: the commands that pip installs, and the pytest plugin."""
