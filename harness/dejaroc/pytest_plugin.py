@@ -9,6 +9,7 @@ from __future__ import annotations
 import contextlib
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -29,6 +30,8 @@ PLACES = {
     "toolchain": ("NAME,...", "the toolchains (default: gcc,llvm)"),
 }
 MARKERS = {"gpu": "needs a GPU", "gcc": "is built with GCC", "llvm": "is built with LLVM"}
+# An argument such as gdb.base, gdb.base/break.exp or gdb.base/break.exp[llvm], and no Python test.
+SUITE_PART = re.compile(r"(?!.*\.py($|::))(.*\.exp(\[.*])?|(.*/)?gdb\.[^/]+/?)")
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -89,8 +92,7 @@ class Jobs:
         dashes = words.index("--") if "--" in words else len(words)
         self.run_flags = words[:dashes] + (["--fail-fast"] if option.maxfail == 1 else [])
 
-        # An argument such as gdb.base, gdb.base/break.exp or gdb.base/break.exp[llvm] is ours.
-        self.wanted = [word for word in option.file_or_dir or [] if self.is_test(word)]
+        self.wanted = [word for word in option.file_or_dir or [] if SUITE_PART.fullmatch(word)]
         config.args = [word for word in option.file_or_dir or [] if word not in self.wanted]
         places = {name: getattr(option, f"dejaroc_{name}") for name in PLACES}
         self.selection = [
@@ -99,10 +101,6 @@ class Jobs:
             *words[dashes:],
         ]
         self.summary: list[str] = []
-
-    @staticmethod
-    def is_test(word: str) -> bool:
-        return ".exp[" in word or word.endswith(".exp") or Path(word).match("gdb.*") and ".py" not in word
 
     def collect(self, session: pytest.Session) -> list[Job]:
         command = [self.program, "list", "--format=json", *self.selection]
@@ -138,7 +136,7 @@ class Jobs:
 
     @contextlib.contextmanager
     def running(self, jobs: list[Json]) -> Generator[Generator[Json, None, None], None, None]:
-        """Yields the events of a run, which has ended with all its processes once the block is left."""
+        """Yields the events of a run, and last its exit. Leaving the block ends it with all its processes."""
         with tempfile.NamedTemporaryFile("w") as listing, tempfile.TemporaryFile() as output:
             json.dump({"format": 1, "jobs": jobs}, listing)
             listing.flush()
@@ -169,7 +167,7 @@ class Jobs:
                     process.wait()
 
     def run_jobs(self, session: pytest.Session, waiting: dict[str, Job]) -> None:
-        verdict = None
+        verdict = ""
         with self.running([item.job for item in waiting.values()]) as events:
             for event in events:
                 if event["event"] == "started":
@@ -179,16 +177,19 @@ class Jobs:
                 elif event["event"] == "verdict":
                     verdict = event["message"]
                     self.summary += [*event["notes"], verdict]
-                elif event["event"] == "exit" and event["code"] != 0:
-                    text = event["said"] or verdict or f"dejaroc ended with status {event['code']}"
-                    if not self.summary:
-                        raise pytest.UsageError(text.strip())
-                    # No single job need be to blame, as when all of them were skipped.
-                    if not waiting and not session.testsfailed:
-                        waiting["verdict"] = Job.from_parent(session, name="verdict", nodeid="verdict")
-                        session.testscollected += 1
-                    for item in waiting.values():
-                        self.report(item, {"outcome": "fail", "text": text, "seconds": 0})
+                    while waiting:
+                        self.report(waiting.popitem()[1], {"outcome": "skip", "message": "in another shard"})
+        if event["code"] == 0 and verdict:
+            return
+        text = f"{verdict}\n{event['said']}".strip() or f"dejaroc ended with status {event['code']}"
+        if not self.summary:
+            raise pytest.UsageError(text)
+        # No single job need be to blame, as when all of them were skipped.
+        if not waiting and not session.testsfailed:
+            waiting["verdict"] = Job.from_parent(session, name="verdict", nodeid="verdict")
+            session.testscollected += 1
+        for item in waiting.values():
+            self.report(item, {"outcome": "fail", "text": text, "seconds": 0})
 
     def report(self, item: Job, result: Json) -> None:
         item.result = result

@@ -1,6 +1,5 @@
 #include "app/execute_run.h"
 
-#include "app/history_file.h"
 #include "app/plan_run.h"
 #include "app/publish.h"
 #include "app/reuse.h"
@@ -19,11 +18,7 @@ namespace {
 
 const double process_start = sys::steady_time();
 
-// Leaves time to stop the attempts and write the reports.
-std::optional<double> stop_time(double deadline) {
-  if (deadline <= 0) return std::nullopt;
-  return process_start + deadline - std::min(deadline / 5, std::clamp(deadline / 20, 2.0, 30.0));
-}
+int workers_of(const Conduct& conduct) { return conduct.workers > 0 ? conduct.workers : sys::usable_cpus(); }
 
 // One process's share of a run: all of it, or what is left of it.
 class Sitting {
@@ -31,15 +26,14 @@ class Sitting {
   Sitting(model::Run run, const Conduct& conduct)
       : run_(std::move(run)),
         conduct_(conduct),
-        database_(conduct.database),
         history_file_(conduct.history),
         history_(history_file_.jobs()),
         scratch_(scratch_parent(conduct.scratch)),
-        options_{.workers = conduct.workers > 0 ? conduct.workers : sys::usable_cpus(),
+        options_{.workers = workers_of(conduct),
                  .deadline = stop_time(conduct.deadline),
                  .fail_fast = conduct.fail_fast,
                  .scratch = scratch_.path()} {
-    history_.merge(store::load_history(database_));
+    if (!run_.shard) history_.merge(store::load_history(database_.emplace(conduct.database)));
     options_.estimates = runner::estimate(run_.plan, run_.settings.suite, history_);
   }
 
@@ -47,41 +41,36 @@ class Sitting {
     runner::order_plan(run_.plan, options_.estimates, history_);
     run_.environment.workers = options_.workers;
     if (!history_file_.complaint().empty()) run_.remarks.push_back(history_file_.complaint());
-    const fs::path directory =
-        as_typed(host::absolute_path(conduct_.out.empty() ? fs::path(kDefaultRuns) / run_.id : conduct_.out));
+    const fs::path directory = directory_for(run_, conduct_);
     auto recorder = store::Recorder::create(directory, run_);
-    store::seal_run(database_, run_, directory);
+    if (database_) store::seal_run(*database_, run_, directory);
     if (conduct_.out.empty() && run_.origin != model::Origin::repro) store::mark_latest(directory);
+    if (!database_) return work(directory, recorder, audience, nullptr);
     Reuse reuse(run_);
     model::JudgedRun judged = work(directory, recorder, audience, conduct_.reuse ? &reuse : nullptr);
-    reuse.remember(database_, judged);
+    reuse.remember(*database_, judged);
     return judged;
   }
 
   model::JudgedRun work(const fs::path& directory, store::Recorder& recorder, const Audience& audience,
                         Reuse* reuse) {
     sys::catch_stop_signals();
-    store::note_location(database_, run_, directory);
+    if (database_) store::note_location(*database_, run_, directory);
     audience.started(run_, directory);
     const model::Listener listener = [&](const model::Event& event) {
       recorder.record(event);
       audience.listener(event);
     };
-    if (reuse != nullptr) reuse->take_earlier_results(database_, run_, directory, listener);
+    if (reuse != nullptr) reuse->take_earlier_results(*database_, run_, directory, listener);
     options_.run_directory = fs::absolute(directory);
     runner::execute(run_, options_, listener);
-
-    model::JudgedRun judged = judge::judged(std::move(run_), directory);
-    write_reports(judged);
-    store_run(database_, judged);
-    history_file_.update(history_of(judged.judgement));
-    return judged;
+    return conclude(std::move(run_), directory, database_ ? &*database_ : nullptr, history_file_);
   }
 
  private:
   model::Run run_;
   const Conduct& conduct_;
-  store::Database database_;
+  std::optional<store::Database> database_;
   HistoryFile history_file_;
   model::History history_;
   sys::TempDir scratch_;
@@ -104,19 +93,38 @@ void require_same_tools(model::Run& run) {
   run.environment.gpus = here.environment.gpus;
 }
 
+// The record must give the same verdict as this process. A shard may have been planned on a login node, so
+// it takes the whole of its environment from here.
+void record_machine(model::Run& run, const fs::path& directory, const store::Recorder& recorder,
+                    int workers) {
+  if (run.shard) {
+    describe_machine(run);
+    run.environment.workers = workers;
+    if (run.shard->gpu_required_if_found && !run.environment.gpus.empty()) run.policy.gpu_required = true;
+  }
+  model::Run header = store::read_header(directory);
+  std::tie(header.environment, header.policy) = std::tie(run.environment, run.policy);
+  recorder.replace_header(header);
+}
+
 }  // namespace
 
 model::JudgedRun execute_run(model::Run run, const Conduct& conduct, const Audience& audience) {
   return Sitting(std::move(run), conduct).begin(audience);
 }
 
-model::JudgedRun resume_run(const std::string& name, const Conduct& conduct, const Audience& audience) {
-  const fs::path directory = find_run(name, conduct.database).directory;
-  if (directory.empty()) sys::fail("the directory of {} is gone, so it cannot be resumed", name);
+fs::path directory_to_resume(const std::string& name, const fs::path& database) {
+  const FoundRun found = find_run(name, database);
+  if (found.run.origin == model::Origin::import) sys::fail("{} was imported, so it cannot be resumed", name);
+  if (found.directory.empty()) sys::fail("the directory of {} is gone, so it cannot be resumed", name);
+  return found.directory;
+}
+
+model::JudgedRun resume_run(const fs::path& directory, const Conduct& conduct, const Audience& audience) {
   auto recorder = store::Recorder::reopen(directory);
   model::Run run = store::read_run_directory(directory);
-  if (run.origin == model::Origin::import) sys::fail("{} was imported, so it cannot be resumed", name);
   require_same_tools(run);
+  record_machine(run, directory, recorder, workers_of(conduct));
   return Sitting(std::move(run), conduct).work(directory, recorder, audience, nullptr);
 }
 
@@ -132,6 +140,24 @@ fs::path scratch_parent(const fs::path& given) {
   if (!sys::is_plain_word(real.native()))
     sys::fail("--scratch {} has characters that GDB's suite cannot take in a path", real);
   return real;
+}
+
+fs::path directory_for(const model::Run& run, const Conduct& conduct) {
+  return as_typed(host::absolute_path(conduct.out.empty() ? fs::path(kDefaultRuns) / run.id : conduct.out));
+}
+
+std::optional<double> stop_time(double deadline) {
+  if (deadline <= 0) return std::nullopt;
+  return process_start + deadline - std::min(deadline / 5, std::clamp(deadline / 20, 2.0, 30.0));
+}
+
+model::JudgedRun conclude(model::Run run, const fs::path& directory, const store::Database* database,
+                          const HistoryFile& history) {
+  model::JudgedRun judged = judge::judged(std::move(run), directory);
+  write_reports(judged);
+  if (database != nullptr) store_run(*database, judged);
+  history.update(history_of(judged.judgement));
+  return judged;
 }
 
 }  // namespace app

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/history_file.h"
 #include "app/run_request.h"
 #include "model/event.h"
 
@@ -10,13 +11,28 @@ struct Audience {
   // Called once the run directory exists, before the first attempt.
   std::function<void(const model::Run& run, const fs::path& directory)> started = [](auto&&...) {};
   model::Listener listener = [](auto&&...) {};
+  // What becomes of the run's tasks on a cluster, a line at a time.
+  std::function<void(const std::string& line)> news = [](auto&&...) {};
 };
 
-// Runs a planned run, records it as it goes, judges it, writes its reports and stores it.
+// Runs a planned run, records it as it goes, judges it, writes its reports and stores it. A shard
+// writes only files.
 model::JudgedRun execute_run(model::Run run, const Conduct& conduct, const Audience& audience);
 
-// Finishes the RUN with the settings that it began with. Refuses if its debugger or compilers have changed.
-model::JudgedRun resume_run(const std::string& name, const Conduct& conduct, const Audience& audience);
+// The directory of the RUN that is to be resumed.
+fs::path directory_to_resume(const std::string& name, const fs::path& database);
+// Finishes the run with the settings that it began with. Refuses if its debugger or compilers have changed.
+model::JudgedRun resume_run(const fs::path& directory, const Conduct& conduct, const Audience& audience);
+
+// What runs that are executed elsewhere share with these.
+
+// --out, or the run's place among the others.
+fs::path directory_for(const model::Run& run, const Conduct& conduct);
+// The sys::steady_time() that leaves time to stop the attempts and write the reports before the deadline.
+std::optional<double> stop_time(double deadline);
+// Judges a recorded run, writes its reports, and updates the history file and the database, if there is one.
+model::JudgedRun conclude(model::Run run, const fs::path& directory, const store::Database* database,
+                          const HistoryFile& history);
 
 // Where attempts work: --scratch if it is given, else TMPDIR if the suite can take its path.
 fs::path scratch_parent(const fs::path& given);

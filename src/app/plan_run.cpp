@@ -4,6 +4,7 @@
 
 #include "app/expectations.h"
 #include "app/version.h"
+#include "codec/run_text.h"
 #include "dejagnu/runtest.h"
 #include "dejagnu/suite.h"
 #include "host/ci_environment.h"
@@ -12,6 +13,7 @@
 #include "judge/verdict.h"
 #include "runner/plan.h"
 #include "sys/clock.h"
+#include "sys/files.h"
 #include "sys/hash.h"
 #include "sys/machine.h"
 
@@ -32,13 +34,29 @@ std::set<model::JobKey> failed_jobs(const std::string& name, const fs::path& dat
   return failed;
 }
 
-bool gpu_is_required(const Selection& selection, const PlannedRun& planned) {
+std::set<model::JobKey> listed_jobs(const fs::path& file) {
+  if (file.empty()) return {};
+  const auto jobs = codec::decode_job_list(sys::read_text(file, 64 * sys::kMegabyte), file.native());
+  if (jobs.empty()) sys::fail("{} lists no job", file);
+  return {jobs.begin(), jobs.end()};
+}
+
+void keep_listed(std::vector<model::Job>& plan, std::set<model::JobKey> listed, const fs::path& file) {
+  std::erase_if(plan, [&](const model::Job& job) { return listed.erase(job.key) == 0; });
+  if (!listed.empty())
+    sys::fail("{} lists {}, which these tests, toolchains and boards do not include", file,
+              label_of(*listed.begin()));
+}
+
+GpuDemand gpu_demand(const Selection& selection, const PlannedRun& planned) {
   const model::Run& run = planned.run;
-  if (selection.gpu != GpuMode::automatic) return selection.gpu == GpuMode::required;
+  if (selection.gpu == GpuMode::off || std::none_of(run.plan.begin(), run.plan.end(), is_gpu_job))
+    return GpuDemand::none;
   const bool named =
       !selection.tests.empty() || !selection.failed_in.empty() ||
       std::any_of(run.plan.begin(), run.plan.end(), [](auto& job) { return job.gpu == GpuNeed::throughout; });
-  return named || (!run.environment.gpus.empty() && planned.located.debugger_origin != "PATH");
+  if (named || selection.gpu == GpuMode::required) return GpuDemand::always;
+  return planned.located.debugger_origin == "PATH" ? GpuDemand::none : GpuDemand::if_found;
 }
 
 }  // namespace
@@ -58,23 +76,25 @@ PlannedRun select_jobs(const RunRequest& request) {
   std::set<model::JobKey> failed;
   sys::Strings items = selection.tests;
   if (!selection.failed_in.empty()) failed = failed_jobs(selection.failed_in, request.conduct.database);
+  const std::set<model::JobKey> listed = listed_jobs(selection.jobs_file);
   if (selection.tests.empty()) {
-    for (const auto& job : failed) items.push_back(job.file);
-    if (failed.empty()) items = dejagnu::default_selection(settings.suite);
+    for (const auto& job : listed.empty() ? failed : listed) items.push_back(job.file);
+    if (items.empty()) items = dejagnu::default_selection(settings.suite);
   }
   auto& plan = planned.run.plan;
   plan = runner::make_plan(settings, dejagnu::select_files(settings.suite, items),
                            dejagnu::take_boards(settings.runtest_args));
+  if (!listed.empty()) keep_listed(plan, listed, selection.jobs_file);
   if (!failed.empty()) {
     std::erase_if(plan, [&](const model::Job& job) { return !failed.contains(job.key); });
     if (plan.empty())
       sys::fail("none of the jobs that failed in {} has these files, toolchains and boards",
                 selection.failed_in);
-    std::erase_if(settings.toolchains, [&](const model::Toolchain& toolchain) {
-      return std::none_of(plan.begin(), plan.end(),
-                          [&](auto& job) { return job.key.toolchain == toolchain.name; });
-    });
   }
+  std::erase_if(settings.toolchains, [&](const model::Toolchain& toolchain) {
+    return std::none_of(plan.begin(), plan.end(),
+                        [&](auto& job) { return job.key.toolchain == toolchain.name; });
+  });
   for (auto& job : plan) {
     if (is_gpu_job(job) && selection.gpu == GpuMode::off) job.left_out = "a GPU job, left out by --gpu off";
   }
@@ -86,10 +106,11 @@ PlannedRun plan_run(const RunRequest& request) {
   model::Run& run = planned.run;
   stamp_run(run, request.labels);
   examine_tools(run);
-  run.policy.gpu_required = gpu_is_required(request.selection, planned) &&
-                            std::any_of(run.plan.begin(), run.plan.end(), is_gpu_job);
-  const store::Database database(request.conduct.database);
+  planned.gpu_demand = gpu_demand(request.selection, planned);
+  run.policy.gpu_required = planned.gpu_demand == GpuDemand::always ||
+                            (planned.gpu_demand == GpuDemand::if_found && !run.environment.gpus.empty());
   if (request.stored_expectations || !request.xfail_files.empty()) {
+    const store::Database database(request.conduct.database);
     run.expectations = choose_lists(request.xfail_files, run.settings.suite, database);
   }
   attach_baseline(run, request.baseline, request.conduct.database);
@@ -101,6 +122,10 @@ void stamp_run(model::Run& run, const model::Labels& labels) {
   run.id = model::new_run_id(run.started);
   run.labels = host::ci_labels(sys::own_variables());
   for (const auto& [key, value] : labels) run.labels[key] = value;
+  describe_machine(run);
+}
+
+void describe_machine(model::Run& run) {
   run.environment.host = sys::host_name();
   run.environment.system = sys::system_description();
   run.environment.dejaroc_version = version();

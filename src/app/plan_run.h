@@ -4,10 +4,14 @@
 
 namespace app {
 
+// Whether the plan's GPU jobs must run: always, or on a machine that has a GPU.
+enum class GpuDemand { none, if_found, always };
+
 struct PlannedRun {
   model::Run run;
   // Where the debugger and the suite were found.
   host::Located located;
+  GpuDemand gpu_demand = GpuDemand::none;
 };
 
 // Settles which jobs there are. It starts no program and stores nothing, so `list` can use it.
@@ -19,6 +23,7 @@ PlannedRun plan_run(const RunRequest& request);
 
 // The part of that which any kind of suite needs: the id, the labels and the host.
 void stamp_run(model::Run& run, const model::Labels& labels);
+void describe_machine(model::Run& run);
 // Checks the debugger and the compilers, and records their versions and the GPUs.
 void examine_tools(model::Run& run);
 // Reads the RUN that `name` stands for into the run's baseline.

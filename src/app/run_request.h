@@ -16,6 +16,8 @@ struct Selection {
   GpuMode gpu = GpuMode::automatic;
   // Only what failed in this RUN.
   std::string failed_in;
+  // Only the jobs that this file lists.
+  fs::path jobs_file;
 };
 
 // How this process goes about a run. None of it bears on what the results mean, so none of it is recorded.

@@ -10,5 +10,6 @@ void add_list(Flags& program);
 void add_report(Flags& program);
 void add_repro(Flags& program);
 void add_xfail(Flags& program);
+void add_merge(Flags& program);
 
 }  // namespace cli

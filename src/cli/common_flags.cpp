@@ -35,6 +35,8 @@ void add_selection_flags(Flags& flags, app::RunRequest& request) {
   add_place_flags(flags, request.selection.places);
   add_toolchain_flag(flags, request.selection.toolchains);
   flags.option("--failed", "RUN", request.selection.failed_in, "Only the jobs that failed in that run");
+  flags.option("--jobs-file", "FILE", request.selection.jobs_file,
+               "Only these jobs, in the form that `list --format json` prints");
 }
 
 void add_gpu_flags(Flags& flags, app::RunRequest& request) {

@@ -13,6 +13,7 @@ int run_dejaroc(const sys::Strings& arguments) {
   cli::add_report(program);
   cli::add_repro(program);
   cli::add_xfail(program);
+  cli::add_merge(program);
   return program.run(arguments);
 }
 

@@ -1,8 +1,11 @@
 #include "app/execute_run.h"
 #include "app/plan_run.h"
+#include "app/sharding.h"
+#include "cli/cluster_flags.h"
 #include "cli/commands.h"
 #include "cli/common_flags.h"
 #include "report/console.h"
+#include "report/event_stream.h"
 #include "report/github.h"
 #include "report/json_report.h"
 #include "report/progress.h"
@@ -16,20 +19,44 @@ struct Options {
   sys::Strings xfail_files;
   std::string launcher;
   std::string resume;
+  ClusterOptions cluster;
+  fs::path events;
   bool quiet = false;
   Format format = Format::text;
 };
 
 // A resumed run keeps the jobs, settings and policy that it began with.
-void refuse_changes_on_resume(const Flags& flags, const Options& options) {
+void refuse_changes_on_resume(const Flags& flags, const Options& options, bool on_slurm) {
   static const sys::Strings allowed = {"--resume",  "--jobs",      "--db",    "--deadline", "--history",
-                                       "--scratch", "--fail-fast", "--quiet", "--format"};
+                                       "--scratch", "--fail-fast", "--quiet", "--format",   "--events"};
   sys::Strings typed = flags.typed();
   if (!options.request.settings.runtest_args.empty()) typed.emplace_back("arguments for runtest");
   for (const auto& name : typed) {
-    if (!sys::has(allowed, name))
+    if (!sys::has(allowed, name) && !(on_slurm && name.starts_with("--slurm-")))
       sys::fail<sys::UsageError>("--resume goes on with the run's own settings; leave out {}", name);
   }
+}
+
+app::PlannedRun plan(const Flags& flags, const Options& options) {
+  const app::SlurmRequest& slurm = options.cluster.slurm;
+  if (slurm.shards > 0) return app::plan_for_slurm(options.request, slurm);
+  if (!flags.given("--shard")) return app::plan_run(options.request);
+  return app::plan_shard(options.request, cluster::parse_shard_number(options.cluster.shard), slurm.timings);
+}
+
+model::JudgedRun begin(app::PlannedRun planned, const Options& options, const app::Audience& audience) {
+  const app::SlurmRequest& slurm = options.cluster.slurm;
+  if (slurm.shards > 0) return app::run_on_slurm(std::move(planned), options.request, slurm, audience);
+  return app::execute_run(std::move(planned.run), options.request.conduct, audience);
+}
+
+model::JudgedRun resume(const Flags& flags, const Options& options, const app::Audience& audience) {
+  const app::Conduct& conduct = options.request.conduct;
+  const fs::path directory = app::directory_to_resume(options.resume, conduct.database);
+  const bool on_slurm = app::is_slurm_run(directory);
+  refuse_changes_on_resume(flags, options, on_slurm);
+  return on_slurm ? app::resume_on_slurm(directory, conduct, options.cluster.slurm, audience)
+                  : app::resume_run(directory, conduct, audience);
 }
 
 int run(const Flags& flags, Options& options) {
@@ -39,8 +66,10 @@ int run(const Flags& flags, Options& options) {
   request.settings.launcher = sys::shell_words(options.launcher);
   if (!flags.given("--retry-timeout"))
     request.settings.retry_timeout = std::max(30, 3 * request.settings.timeout);
-  if (!options.resume.empty()) refuse_changes_on_resume(flags, options);
-  app::PlannedRun planned = options.resume.empty() ? app::plan_run(request) : app::PlannedRun();
+  settle(flags, options.cluster, request.conduct);
+  app::PlannedRun planned = options.resume.empty() ? plan(flags, options) : app::PlannedRun();
+  const host::Located located = planned.located;
+  report::EventStream events(options.events);
 
   std::FILE* screen = options.format == Format::json ? stderr : stdout;
   report::GithubStep github(screen);
@@ -49,16 +78,22 @@ int run(const Flags& flags, Options& options) {
   const app::Audience audience{
       .started =
           [&](const model::Run& run, const fs::path& directory) {
-            report::print(
-                screen,
-                report::run_heading(run, planned.located.debugger_origin, planned.located.suite_origin) +
-                    fmt::format("\nRunning {} into {}\n", sys::count_of(run.plan.size(), "job"),
-                                sys::printable(directory.native())));
+            report::print(screen,
+                          report::run_heading(run, located.debugger_origin, located.suite_origin) +
+                              fmt::format("\nRunning {}{} into {}\n", sys::count_of(run.plan.size(), "job"),
+                                          run.shard ? " of " + label_of(*run.shard) : "",
+                                          sys::printable(directory.native())));
+            events.start(run, directory);
           },
-      .listener = [&](const model::Event& event) { progress.show(event); }};
-  const model::JudgedRun judged = options.resume.empty()
-                                      ? app::execute_run(std::move(planned.run), request.conduct, audience)
-                                      : app::resume_run(options.resume, request.conduct, audience);
+      .listener =
+          [&](const model::Event& event) {
+            progress.show(event);
+            events.show(event);
+          },
+      .news = [&](const std::string& line) { progress.print_line(sys::printable(line)); }};
+  const model::JudgedRun judged = options.resume.empty() ? begin(std::move(planned), options, audience)
+                                                         : resume(flags, options, audience);
+  events.finish(judged);
   progress.clear();
   report::print(screen, report::console_report(judged, report::Style::of(screen)));
   if (options.format == Format::json) report::print(stdout, report::json_report(judged));
@@ -105,7 +140,10 @@ void add_run(Flags& program) {
   flags.flag("--strict", request.policy.strict,
              "Also fail on flaky, fixed, XPASS, KPASS and expired entries");
   add_gpu_flags(flags, request);
+  add_cluster_flags(flags, options.cluster);
   add_ci_flags(flags, request, options.labels);
+  flags.option("--events", "FILE", options.events,
+               "Write each job's result there as it comes, as JSON lines");
   flags.flag("-q,--quiet", options.quiet, "No line for each job that went well");
   add_format_flag(flags, options.format);
   flags.action([&] { return run(flags, options); });

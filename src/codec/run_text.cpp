@@ -9,6 +9,7 @@ namespace {
 
 constexpr int kRunFormat = 1;
 constexpr int kHistoryFormat = 1;
+constexpr int kJobListFormat = 1;
 
 }  // namespace
 
@@ -73,6 +74,12 @@ model::History decode_history(std::string_view text, std::string_view source) {
     }
     return history;
   });
+}
+
+std::vector<model::JobKey> decode_job_list(std::string_view text, std::string_view source) {
+  const Json document = parse(text, source);
+  require_format(document, kJobListFormat, source);
+  return reading(source, [&] { return document.at("jobs").get<std::vector<model::JobKey>>(); });
 }
 
 }  // namespace codec

@@ -21,4 +21,7 @@ void apply_event(std::string_view line, std::string_view source, model::Run& run
 std::string encode_history(const model::History& history);
 model::History decode_history(std::string_view text, std::string_view source);
 
+// The file of --jobs-file: what `list --format json` prints, or a part of it.
+std::vector<model::JobKey> decode_job_list(std::string_view text, std::string_view source);
+
 }  // namespace codec

@@ -17,12 +17,12 @@ class ProgressView {
   ~ProgressView() { clear(); }
 
   void show(const model::Event& event);
+  void print_line(const std::string& line);
   void clear();
 
  private:
   void show_attempt(const model::AttemptFinished& finished);
   void show_status(const model::Progress& progress);
-  void print_line(const std::string& line);
 
   std::FILE* stream_;
   Style style_;

@@ -27,6 +27,18 @@ void for_each_line(const fs::path& path, Consume consume) {
   }
 }
 
+// The file is opened anew each time, which is when a network mount shows another machine's writes.
+template <typename Consume>
+void for_each_new_line(const fs::path& path, size_t& offset, Consume consume) {
+  const sys::Fd file = sys::open_file(path, O_RDONLY);
+  lseek(file.get(), static_cast<off_t>(offset), SEEK_SET);
+  const std::string text = sys::read_some(file, SIZE_MAX);
+  for (size_t start = 0, end = 0; (end = text.find('\n', start)) != std::string::npos; start = end + 1) {
+    consume(std::string_view(text).substr(start, end - start), path.native());
+    offset += end + 1 - start;
+  }
+}
+
 // What a killed writer left after the last line feed would spoil the next line.
 void drop_torn_line(const fs::path& path) {
   const std::string text = sys::read_file(path);
@@ -40,10 +52,14 @@ bool is_run_directory(const fs::path& directory) {
   return fs::is_regular_file(directory / kHeader, error);
 }
 
-model::Run read_run_directory(const fs::path& directory) {
+model::Run read_header(const fs::path& directory) {
   if (!is_run_directory(directory)) sys::fail("{} is not a run directory: it has no {}", directory, kHeader);
   const fs::path header = directory / kHeader;
-  model::Run run = codec::decode_header(sys::read_text(header, 1024 * sys::kMegabyte), header.native());
+  return codec::decode_header(sys::read_text(header, 1024 * sys::kMegabyte), header.native());
+}
+
+model::Run read_run_directory(const fs::path& directory) {
+  model::Run run = read_header(directory);
   for_each_line(directory / kAttempts,
                 [&](auto line, auto source) { run.attempts.push_back(codec::decode_attempt(line, source)); });
   if (!run.baseline_id.empty() && !fs::exists(directory / kBaseline)) {
@@ -53,6 +69,14 @@ model::Run read_run_directory(const fs::path& directory) {
                 [&](auto line, auto source) { run.baseline.push_back(codec::decode_attempt(line, source)); });
   for_each_line(directory / kEvents, [&](auto line, auto source) { codec::apply_event(line, source, run); });
   return run;
+}
+
+void read_news(const fs::path& directory, Bookmark& bookmark, model::Run& run) {
+  for_each_new_line(directory / kAttempts, bookmark.attempts, [&](auto line, auto source) {
+    run.attempts.push_back(codec::decode_attempt(line, source));
+  });
+  for_each_new_line(directory / kEvents, bookmark.events,
+                    [&](auto line, auto source) { codec::apply_event(line, source, run); });
 }
 
 Recorder::Recorder(fs::path directory)
@@ -72,12 +96,8 @@ Recorder Recorder::create(const fs::path& directory, const model::Run& run) {
   if (!fs::is_empty(directory)) sys::fail("{} is not empty; --out needs a new or empty directory", directory);
   Recorder recorder(directory);
   refuse_used();
-  if (!run.baseline_id.empty()) {
-    sys::AtomicFile baseline(directory / kBaseline);
-    for (const auto& attempt : run.baseline) baseline.write(codec::encode_attempt(attempt) + "\n");
-    baseline.commit();
-  }
-  sys::write_file(directory / kHeader, codec::encode_header(run));
+  recorder.replace_baseline(run);
+  recorder.replace_header(run);
   for (const auto& attempt : run.attempts) recorder.record(attempt);
   return recorder;
 }
@@ -100,6 +120,17 @@ void Recorder::record(const model::Event& event) {
 
 void Recorder::record(const model::Attempt& attempt) {
   sys::write_all(attempts_, codec::encode_attempt(attempt) + "\n", directory_ / kAttempts);
+}
+
+void Recorder::replace_header(const model::Run& run) const {
+  sys::write_file(directory_ / kHeader, codec::encode_header(run));
+}
+
+void Recorder::replace_baseline(const model::Run& run) const {
+  if (run.baseline_id.empty()) return;
+  sys::AtomicFile baseline(directory_ / kBaseline);
+  for (const auto& attempt : run.baseline) baseline.write(codec::encode_attempt(attempt) + "\n");
+  baseline.commit();
 }
 
 void mark_latest(const fs::path& directory) {

@@ -10,6 +10,17 @@ bool is_run_directory(const fs::path& directory);
 // Reads a run that is finished, under way or killed. A torn last line is ignored.
 model::Run read_run_directory(const fs::path& directory);
 
+// All of it but the attempts, the baseline and the events.
+model::Run read_header(const fs::path& directory);
+
+// How far a reader has come in a run that is under way.
+struct Bookmark {
+  size_t attempts = 0;
+  size_t events = 0;
+};
+// Adds the attempts and events that came after the bookmark to `run`, and moves the bookmark on.
+void read_news(const fs::path& directory, Bookmark& bookmark, model::Run& run);
+
 // Appends to a run directory as things happen, and keeps other writers out of it.
 class Recorder {
  public:
@@ -20,6 +31,9 @@ class Recorder {
 
   void record(const model::Event& event);
   void record(const model::Attempt& attempt);
+  // For what is learnt after the start. The header must not hold what was recorded as an event.
+  void replace_header(const model::Run& run) const;
+  void replace_baseline(const model::Run& run) const;
 
  private:
   explicit Recorder(fs::path directory);

@@ -22,11 +22,11 @@ close [open $mark a]
 """
 
 
-def wait_for(condition, seconds=60):
+def wait_for(condition, seconds=60, pause=0.02):
     limit = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < limit, "the condition never came true"
-        time.sleep(0.02)
+        time.sleep(pause)
     return value
 
 

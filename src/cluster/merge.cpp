@@ -1,0 +1,203 @@
+#include "cluster/merge.h"
+
+#include <set>
+
+#include "cluster/kinship.h"
+#include "judge/verdict.h"
+
+namespace cluster {
+namespace {
+
+using model::Run;
+using model::Status;
+
+std::set<model::JobKey> keys_of(const std::vector<model::Job>& jobs) {
+  std::set<model::JobKey> keys;
+  for (const auto& job : jobs) keys.insert(job.key);
+  return keys;
+}
+
+// Why the record cannot stand for any shard; empty if it can.
+std::string flaw_in(const Run& run) {
+  if (!run.shard) return "it is a whole run, and not a shard";
+  const auto& [index, split] = std::tie(run.shard->index, run.shard->split);
+  const bool sound = index >= 1 && index <= static_cast<int>(split.size()) &&
+                     run.plan.size() == split[index - 1].size() &&
+                     keys_of(run.plan) == keys_of(split[index - 1]);
+  return sound ? "" : "its plan is not that of its shard";
+}
+
+std::vector<const Part*> choose_parts(const std::vector<Part>& parts, sys::Strings& gaps) {
+  std::vector<std::pair<const Part*, Traits>> shards;
+  for (const auto& part : parts) {
+    if (const std::string flaw = flaw_in(part.run); !flaw.empty()) {
+      gaps.push_back(fmt::format("{} is foreign: {}", part.directory, flaw));
+    } else {
+      shards.emplace_back(&part, traits_of(part.run));
+    }
+  }
+  if (shards.empty())
+    sys::fail("there is no shard to merge: {}; `run --shard I/N` makes one", sys::join(gaps, "; "));
+  // The order of the arguments must not decide which of two records stands.
+  const auto rank = [](const Part* part) {
+    return std::tie(part->run.shard->index, part->run.started, part->directory);
+  };
+  std::sort(shards.begin(), shards.end(), [&](auto& a, auto& b) { return rank(a.first) < rank(b.first); });
+
+  const Traits* wanted = nullptr;
+  size_t most = 0;
+  for (const auto& candidate : shards) {
+    std::set<int> kin;
+    for (const auto& [part, traits] : shards) {
+      if (traits == candidate.second) kin.insert(part->run.shard->index);
+    }
+    if (kin.size() > most) std::tie(most, wanted) = std::pair(kin.size(), &candidate.second);
+  }
+  std::vector<const Part*> taken;
+  for (const auto& [part, traits] : shards) {
+    const model::Shard& shard = *part->run.shard;
+    if (traits != *wanted) {
+      gaps.push_back(fmt::format("{} in {} is foreign: {}", label_of(shard), part->directory,
+                                 difference(traits, *wanted)));
+    } else if (!taken.empty() && taken.back()->run.shard->index == shard.index) {
+      gaps.push_back(fmt::format("{} is repeated: {} was taken, and {} was not", label_of(shard),
+                                 taken.back()->directory, part->directory));
+    } else {
+      taken.push_back(part);
+    }
+  }
+  return taken;
+}
+
+void keep_common(std::map<std::string, std::string>& all, const std::map<std::string, std::string>& one) {
+  std::erase_if(
+      all, [&](const auto& pair) { return !one.contains(pair.first) || one.at(pair.first) != pair.second; });
+}
+
+void add_machine(Run& merged, const Run& shard) {
+  const model::Environment& machine = shard.environment;
+  for (model::Gpu gpu : machine.gpus) {
+    gpu.host = machine.host;
+    if (!sys::has(merged.environment.gpus, gpu)) merged.environment.gpus.push_back(std::move(gpu));
+  }
+  std::string& hosts = merged.environment.host;
+  if (!sys::has(sys::split(hosts, ','), machine.host)) hosts += (hosts.empty() ? "" : ",") + machine.host;
+  merged.environment.workers += machine.workers;
+  keep_common(merged.environment.variables, machine.variables);
+  keep_common(merged.labels, shard.labels);
+  merged.sick_gpus.insert(merged.sick_gpus.end(), shard.sick_gpus.begin(), shard.sick_gpus.end());
+  merged.probe_passed = merged.probe_passed || shard.probe_passed;
+  merged.policy.gpu_required = merged.policy.gpu_required || shard.policy.gpu_required;
+}
+
+// A remark that all shards make is about the run.
+sys::Strings remarks_of(const std::vector<const Part*>& parts) {
+  sys::Strings remarks;
+  for (const Part* part : parts) {
+    for (const auto& remark : part->run.remarks) {
+      const bool common = std::all_of(parts.begin(), parts.end(),
+                                      [&](auto* other) { return sys::has(other->run.remarks, remark); });
+      const std::string text = common ? remark : fmt::format("In {}: {}", label_of(*part->run.shard), remark);
+      if (!sys::has(remarks, text)) remarks.push_back(text);
+    }
+  }
+  return remarks;
+}
+
+class Merger {
+ public:
+  explicit Merger(const Run& first)
+      : run_{.started = first.started,
+             .labels = first.labels,
+             .environment = first.environment,
+             .settings = first.settings,
+             .policy = first.policy,
+             .expectations = first.expectations,
+             .baseline_id = first.baseline_id} {
+    run_.environment.host.clear();
+    run_.environment.gpus.clear();
+    run_.environment.workers = 0;
+  }
+
+  void add(const Run& shard) {
+    const std::string name = label_of(*shard.shard);
+    const int first_worker = workers_;
+    const model::Judgement judgement = judge::judge(shard);
+    size_t without_gpu = 0;
+    for (const auto& job : judgement.jobs) {
+      run_.plan.push_back(*job.job);
+      if (job.status == Status::not_run) run_.plan.back().why_unrun = fmt::format("{}: {}", name, job.reason);
+      if (job.fails_run) failing_.emplace(job.key(), name);
+      const bool needed_gpu =
+          job.job->gpu != model::GpuNeed::none && job.deciding != nullptr && !job.may_skip;
+      if (needed_gpu && job.deciding->gpus.empty() && job.deciding->passes_on_gpu == 0) ++without_gpu;
+      for (const auto* attempt : job.attempts) {
+        run_.attempts.emplace_back(*attempt).worker += first_worker;
+        workers_ = std::max(workers_, run_.attempts.back().worker + 1);
+      }
+    }
+    if (without_gpu > 0) {
+      gpu_gaps_.push_back(fmt::format("{} had no GPU on {} for {}", name, shard.environment.host,
+                                      sys::count_of(without_gpu, "GPU job")));
+    }
+    run_.started = std::min(run_.started, shard.started);
+    run_.baseline.insert(run_.baseline.end(), shard.baseline.begin(), shard.baseline.end());
+    add_machine(run_, shard);
+  }
+
+  void add_missing(const std::vector<model::Job>& jobs, const std::string& name) {
+    missing_.push_back(name + " is missing");
+    for (const auto& job : jobs) run_.plan.emplace_back(job).why_unrun = missing_.back();
+  }
+
+  Run finish() && {
+    // Otherwise one machine with a GPU would vouch for the GPU jobs of all.
+    const bool had_gpu =
+        !run_.environment.gpus.empty() ||
+        std::any_of(run_.attempts.begin(), run_.attempts.end(), [](auto& one) { return !one.gpus.empty(); });
+    if (run_.policy.gpu_required && had_gpu) run_.gaps = gpu_gaps_;
+    const model::Judgement judgement = judge::judge(run_);
+    for (const auto& job : judgement.jobs) {
+      if (job.status == Status::not_run) std::erase(missing_, job.reason);
+      // An expectation for one kind of GPU holds in a run that has several.
+      if (!job.fails_run && failing_.contains(job.key())) {
+        run_.gaps.push_back(
+            fmt::format("{} failed in {}, and only an expectation for another shard's GPU covers it",
+                        label_of(job.key()), failing_.at(job.key())));
+      }
+    }
+    // These had no job to be named by.
+    run_.gaps.insert(run_.gaps.end(), missing_.begin(), missing_.end());
+    return std::move(run_);
+  }
+
+ private:
+  Run run_;
+  int workers_ = 0;
+  std::map<model::JobKey, std::string> failing_;
+  sys::Strings gpu_gaps_;
+  sys::Strings missing_;
+};
+
+}  // namespace
+
+Merged merge(const std::vector<Part>& parts) {
+  sys::Strings gaps;
+  const auto taken = choose_parts(parts, gaps);
+  Merger merger(taken[0]->run);
+  model::Shard shard = *taken[0]->run.shard;
+  auto next = taken.begin();
+  for (shard.index = 1; shard.index <= static_cast<int>(shard.split.size()); ++shard.index) {
+    if (next != taken.end() && (*next)->run.shard->index == shard.index) {
+      merger.add((*next++)->run);
+    } else {
+      merger.add_missing(shard.split[shard.index - 1], label_of(shard));
+    }
+  }
+  Merged merged{std::move(merger).finish(), taken};
+  merged.run.gaps.insert(merged.run.gaps.begin(), gaps.begin(), gaps.end());
+  merged.run.remarks = remarks_of(taken);
+  return merged;
+}
+
+}  // namespace cluster
