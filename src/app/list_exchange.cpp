@@ -58,6 +58,7 @@ Imported read_fail_lines(std::string_view text, const std::string& source) {
     try {
       if (line.starts_with("@include") || line.starts_with("@remove"))
         sys::fail("@include and @remove are not followed; import each file by itself");
+      if (sys::contains(line, "\rFAIL:")) sys::fail("its lines end in CR alone; save it with LF or CRLF");
       line = take_attributes(line, entry);
     } catch (const sys::Error& error) {
       sys::fail("{}: line {}: {}", source, number, error.what());

@@ -101,6 +101,10 @@ class Planner {
     // Another tree replaces what the run's tree gave, and not what was named beside it.
     if (own_ && places.suite.empty() && there_.suite != host::suite_in(there_.rocm))
       places.suite = there_.suite;
+    // The bundled suite is here too, even where a ROCm tree would give another.
+    const fs::path bundled = host::bundled_suite();
+    if (!own_ && places.suite.empty() && there_.suite.filename() == bundled.filename())
+      places.suite = bundled;
     const host::Located located = host::locate(places);
     here_.suite = located.suite;
     here_.debugger = located.debugger;

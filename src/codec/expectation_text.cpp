@@ -61,6 +61,9 @@ model::Expectation read_entry(Json json) {
                                 {"compiler"},
                                 {"debugger"},
                                 {"labels", Type::object}});
+    for (auto& condition : json["when"]) {
+      if (condition.is_string()) condition = std::string(sys::trim(condition.get<std::string>()));
+    }
   }
   // An empty list of checks would otherwise cover the whole file.
   for (const char* key : {"checks", "kinds"}) {

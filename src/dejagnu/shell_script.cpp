@@ -8,6 +8,8 @@ namespace {
 
 constexpr const char* kSetUp = R"sh(set -eu
 
+# The suite does not quote this path, not even for rm -rf.
+case ${TMPDIR:-} in [!/]* | *[!A-Za-z0-9_./+-]*) TMPDIR=/tmp ;; esac
 work=$(mktemp -d "${TMPDIR:-/tmp}/repro.XXXXXX")
 cd "$work"
 mkdir lib locks

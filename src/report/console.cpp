@@ -80,6 +80,8 @@ std::string flaky_text(const model::JudgedRun& judged) {
                         job->deciding->number, job->finding.empty() ? "" : ": " + printable(job->finding),
                         printable(sys::shorten(headline(failure), 300)));
     text += evidence_lines(judged, *job->cleared, failure);
+    if (!judged.run.settings.agent)
+      text += fmt::format("    repro: {} --repeat 20\n", printable(repro_command(judged, job->key())));
   }
   return text;
 }

@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import select
 import shlex
 import shutil
@@ -8,7 +9,7 @@ import subprocess
 import textwrap
 
 import pytest
-from helpers import BIN, Workspace, script, wait_for
+from helpers import BIN, Workspace, is_alive, script, wait_for
 
 PROGRAM = """
 int main (void)
@@ -33,6 +34,15 @@ gdb_test "print count" " = 43"
 gdb_test_no_output "set var count = 7"
 """
 
+MI_SESSION = """
+standard_testfile
+gdb_compile $srcdir/$subdir/$srcfile $binfile executable debug
+clean_restart
+gdb_write_cmd_file "$GDB -nx -q -i=mi $binfile"
+send_gdb "-break-insert [gdb_get_line_number "the end"]\\n-exec-run\\n-stack-list-frames\\n"
+fail frames
+"""
+
 # Fails on every third try, from the first.
 EVERY_THIRD = """
 set f [open $env(HARD_STATE)/tries a]; set n [tell $f]; puts -nonewline $f x; close $f
@@ -41,7 +51,9 @@ if {$n % 3 == 0 && ![info exists env(MENDED)]} { fail wobbly } else { pass wobbl
 
 
 def add_session(ws):
-    ws.add("a", SESSION).with_suffix(".c").write_text(PROGRAM)
+    test = ws.add("a", SESSION)
+    test.with_suffix(".c").write_text(PROGRAM)
+    return test
 
 
 def red(ws, *args, **options):
@@ -125,10 +137,10 @@ def test_repeat_measures_the_rate(ws):
 
 def test_bisect_repeats_for_a_flake(ws):
     ws.add("a", EVERY_THIRD)
-    for _ in range(2):
-        ws.run()
+    assert "--toolchain gcc --repeat" in ws.run()
+    flaky = ws.latest
+    ws.run()
     (ws.state / "tries").write_text("x")
-    flaky = min((ws.root / ".dejaroc/runs").glob("2*"), key=lambda run: run.stat().st_mtime)
     assert ws.json("repro", flaky, "--bisect", exit=1)["tries"] == {"reproduced": 1, "passed": 2}
     assert ws.json("repro", flaky, "--bisect", env={"MENDED": "1"})["tries"] == {"passed": 7}
 
@@ -236,6 +248,18 @@ class TestDebug:
         ws.add("a", f'clean_restart; gdb_test "print 5" "5"; gdb_test "{command}" "never" "connect"')
         warning, session = debug(ws, *red(ws), typed="").split("warning: ")[1].split("Replaying")
         assert command.split()[0] in warning and command.split()[0] not in session and "$1 = 5" in session
+
+    def test_mi_waits_for_the_program_to_stop(self, ws):
+        add_session(ws).write_text(MI_SESSION)
+        output = debug(ws, *red(ws), typed="-data-evaluate-expression count\n").split("Replaying")[1]
+        assert output.index("*stopped") < output.index("-data-evaluate") < output.index('value="42"')
+
+    def test_a_wedged_debugger_does_not_outlive_it(self, ws):
+        ws.add("a", "clean_restart; fail one")
+        wedge = "import os, signal, time; print('pid', os.getpid(), '(gdb) ', end='', flush=True)"
+        wedge += "; signal.signal(signal.SIGHUP, signal.SIG_IGN); time.sleep(600)"
+        output = debug(ws, *red(ws), typed=f"python {wedge}\n")
+        wait_for(lambda: not is_alive(re.search(r"pid (\d+)", output)[1]), 10)
 
     def test_a_failure_before_any_debugger(self, ws):
         ws.add("a", "error early")

@@ -52,6 +52,11 @@ TEST(ExpectationText, TakesWhatPeopleType) {
       ElementsAre(Expectation{.file = kFile, .kinds = {Kind::crash}, .expect = model::Expect::flaky}));
 }
 
+TEST(ExpectationText, TrimsConditions) {
+  EXPECT_EQ(read_entry(R"({"file": "a", "when": {"toolchain": " llvm "}})").entries.at(0).when.toolchain,
+            "llvm");
+}
+
 TEST(ExpectationText, AnyBytesComeBack) {
   EXPECT_TRUE(support::always([](const support::Draw& draw) {
     const judge::Entries entries = {{.file = kFile,
@@ -151,6 +156,16 @@ TEST(FailLines, EachEntryCoversItsLine) {
                                          draw.one_of<std::string>({"", " (timeout)", " (eof)"}));
     return covers(app::read_foreign_list(line, "").entries.at(0), support::attempt_of({line}).failures.at(0));
   }));
+}
+
+TEST(FailLines, NamesWhatItCannotRead) {
+  const auto error_in = [](const char* text) {
+    return support::error_of([&] { app::read_foreign_list(text, "f"); });
+  };
+  EXPECT_THAT(error_in("FAIL: a\rFAIL: b\r"), HasSubstr("CR alone"));
+  EXPECT_THAT(error_in("FAIL: a\n@include b"), HasSubstr("f: line 2: @include"));
+  EXPECT_THAT(error_in("expire=soon | FAIL: a"), HasSubstr("YYYYMMDD"));
+  EXPECT_THAT(error_in("PASS: a"), HasSubstr("has no line"));
 }
 
 TEST(Inert, NothingThatNamesAProgramOrFile) {
