@@ -45,7 +45,8 @@ class Sitting {
     auto recorder = store::Recorder::create(directory, run_);
     if (database_) store::seal_run(*database_, run_, directory);
     if (conduct_.out.empty() && run_.origin != model::Origin::repro) store::mark_latest(directory);
-    if (!database_) return work(directory, recorder, audience, nullptr);
+    if (!database_ || run_.origin == model::Origin::repro)
+      return work(directory, recorder, audience, nullptr);
     Reuse reuse(run_);
     model::JudgedRun judged = work(directory, recorder, audience, conduct_.reuse ? &reuse : nullptr);
     reuse.remember(*database_, judged);
