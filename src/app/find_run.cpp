@@ -1,5 +1,7 @@
 #include "app/find_run.h"
 
+#include "app/import_results.h"
+#include "store/expectation_lists.h"
 #include "store/run_directory.h"
 #include "store/runs.h"
 
@@ -10,6 +12,14 @@ constexpr std::string_view kBranch = "branch=";
 
 FoundRun from_directory(const fs::path& directory) {
   return {store::read_run_directory(directory), as_typed(fs::canonical(directory))};
+}
+
+FoundRun from_sum(const fs::path& sum, const fs::path& database) {
+  model::Run run = read_sum_file(sum).run;
+  run.labels["sum"] = sum;
+  auto list = fs::exists(database) ? store::newest_list(store::Database(database), "default") : std::nullopt;
+  if (list) run.expectations.push_back(std::move(*list));
+  return {std::move(run)};
 }
 
 std::optional<store::Location> look_up(const store::Database& database, const std::string& name,
@@ -29,7 +39,8 @@ FoundRun find_run(const std::string& name, const fs::path& database_path,
                   const std::vector<model::Configuration>& configurations) {
   if (store::is_run_directory(name)) return from_directory(name);
   if (std::error_code error; name != "latest" && fs::exists(name, error)) {
-    sys::fail("{} is not a run directory: it has no run.json", name);
+    if (fs::is_directory(name)) sys::fail("{} is not a run directory: it has no run.json", name);
+    return from_sum(name, database_path);
   }
   if (fs::exists(database_path)) {
     const store::Database database(database_path);
@@ -48,7 +59,9 @@ FoundRun find_run(const std::string& name, const fs::path& database_path,
     sys::fail("{} has no run of the branch {} with the same configuration", database_path,
               name.substr(kBranch.size()));
   }
-  sys::fail("there is no run \"{}\" in {}; give an id, latest, branch=NAME or a run directory", name,
+  if (sys::contains(name, "/") || sys::contains(name, ".sum"))
+    sys::fail("there is no file or directory {}", name);
+  sys::fail("there is no run \"{}\" in {}; give an id, latest, branch=NAME, a run directory or a .sum", name,
             database_path);
 }
 

@@ -159,16 +159,28 @@ void attach_baseline(model::Run& run, const std::string& name, const fs::path& d
   const auto baseline =
       judge::judged(find_run(name, database, {configurations.begin(), configurations.end()}).run);
   std::set<model::JobKey> planned;
-  for (const auto& job : run.plan) planned.insert(job.key);
+  std::set<std::string> toolchains;
+  for (const auto& job : run.plan) {
+    planned.insert(job.key);
+    toolchains.insert(job.key.toolchain);
+  }
   run.baseline_id = baseline.run.id;
   run.baseline.clear();
   for (const auto& job : baseline.judgement.jobs) {
-    if (job.deciding == nullptr || !planned.contains(job.key())) continue;
-    run.baseline.push_back({.job = job.key(),
-                            .complete = job.deciding->complete,
-                            .failures = job.deciding->failures,
-                            .checks = job.deciding->checks});
+    // A .sum seldom knows this run's name for its toolchain.
+    const bool for_each =
+        baseline.run.origin == model::Origin::import && !toolchains.contains(job.key().toolchain);
+    for (const auto& toolchain : for_each ? toolchains : std::set{job.key().toolchain}) {
+      const model::JobKey key{job.key().file, toolchain, job.key().board};
+      if (job.deciding == nullptr || !planned.contains(key)) continue;
+      run.baseline.push_back({.job = key,
+                              .complete = job.deciding->complete,
+                              .failures = job.deciding->failures,
+                              .checks = job.deciding->checks});
+    }
   }
+  for (const auto& gap : baseline.run.gaps)
+    run.remarks.push_back(fmt::format("The baseline may lack results: {}.", gap));
   if (run.baseline.empty())
     run.remarks.push_back(fmt::format("The baseline {} has none of this run's jobs.", run.baseline_id));
 }

@@ -11,5 +11,10 @@ void add_report(Flags& program);
 void add_repro(Flags& program);
 void add_xfail(Flags& program);
 void add_merge(Flags& program);
+void add_diff(Flags& program);
+void add_import(Flags& program);
+void add_history(Flags& program);
+void add_flaky(Flags& program);
+void add_gc(Flags& program);
 
 }  // namespace cli

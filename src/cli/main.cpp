@@ -14,6 +14,11 @@ int run_dejaroc(const sys::Strings& arguments) {
   cli::add_repro(program);
   cli::add_xfail(program);
   cli::add_merge(program);
+  cli::add_diff(program);
+  cli::add_import(program);
+  cli::add_history(program);
+  cli::add_flaky(program);
+  cli::add_gc(program);
   return program.run(arguments);
 }
 

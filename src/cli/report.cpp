@@ -56,7 +56,8 @@ int show_report(const Flags& flags, const Options& options) {
 void add_report(Flags& program) {
   Flags& flags = program.subcommand("report", "Judge a run again from its record, and exit with its verdict");
   auto& options = flags.keep<Options>();
-  flags.option("RUN", "RUN", options.run, "An id, latest (the default), branch=NAME or a run directory");
+  flags.option("RUN", "RUN", options.run,
+               "An id, latest (the default), branch=NAME, a run directory or a .sum");
   add_database_flag(flags, options.database);
   flags.options("--xfail", "FILE", options.xfail_files, Flags::Many::repeated,
                 "Judge by these expectations, or list=NAME of the database, and not by the run's own");

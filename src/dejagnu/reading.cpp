@@ -74,7 +74,6 @@ class Reader {
   };
 
   void read_message(std::string_view message) {
-    constexpr std::string_view kCompileFailed = "gdb compile failed, ";
     if (const auto result = parse_result(message)) {
       read_result(result->outcome, without_file_prefix(result->name, attempt_.job.file));
     } else if (message.starts_with("Running ")) {

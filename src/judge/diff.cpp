@@ -92,6 +92,7 @@ class JobDiff {
     if (const JudgedFailure* failure = now_.failure_of(id)) {
       if (old_failure != nullptr && same_failure(*old_failure->failure, *failure->failure)) return;
       add(before ? Change::broken : Change::added, &id, failure, failure->unexpected());
+      if (old_failure != nullptr) diff_.differences.back().kind_before = old_failure->failure->kind;
     } else if (!before) {
       if (!old_.unfinished()) add(Change::added, &id, nullptr, false);
     } else if (is_skip(after) && !is_skip(*before)) {
@@ -195,7 +196,7 @@ bool are_alike(const JobResult& before, const JobResult& after) {
 
 // Empty if the second run has its say about the job.
 std::string gap_in(const JobResult* job, const model::Run& run) {
-  if (job == nullptr) return run.stopped;
+  if (job == nullptr) return run.shard ? "not in this shard" : sys::join(run.gaps, "; ");
   if (job->status == model::Status::not_run) return job->reason;
   const bool cut_off = job->deciding != nullptr && !job->deciding->complete &&
                        std::none_of(job->failures.begin(), job->failures.end(), [](const auto& judged) {
@@ -208,7 +209,7 @@ std::string gap_in(const JobResult* job, const model::Run& run) {
 
 Diff diff(const Side& before, const Side& after) {
   const Matcher matcher(after.judged->run);
-  Diff result;
+  Diff result{.doubt = sys::join(after.judged->run.gaps, "; ")};
   for (const auto& [key, jobs] : pair_up(Selection(before), Selection(after))) {
     const auto [old, now] = jobs;
     const bool in_both = old != nullptr && now != nullptr;
@@ -224,7 +225,8 @@ Diff diff(const Side& before, const Side& after) {
 
 model::Verdict verdict_of(const Diff& diff) {
   if (diff.regressions > 0) return model::Verdict::fail;
-  return diff.gaps.empty() && diff.compared_jobs > 0 ? model::Verdict::pass : model::Verdict::incomplete;
+  const bool whole = diff.gaps.empty() && diff.doubt.empty() && diff.compared_jobs > 0;
+  return whole ? model::Verdict::pass : model::Verdict::incomplete;
 }
 
 }  // namespace judge

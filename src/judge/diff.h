@@ -24,6 +24,8 @@ struct Difference {
   // The second run's failure; for what is fixed or has vanished, the first run's.
   std::optional<model::Kind> kind;
   std::string cause;
+  // Set where the check fails on both sides, each in its own way.
+  std::optional<model::Kind> kind_before;
   // A failure or a lost pass that no expectation of the second run covers.
   bool regression = false;
 };
@@ -42,6 +44,8 @@ struct Diff {
   // Jobs that both sides have.
   int compared_jobs = 0;
   std::vector<Gap> gaps;
+  // Why the second run may lack results that its plan does not show, as a cut-off .sum does.
+  std::string doubt;
 };
 
 // A run, or only one toolchain of it.
@@ -54,7 +58,7 @@ struct Side {
 // name does not matter; and an import with one toolchain that the other side lacks stands for each of those.
 Diff diff(const Side& before, const Side& after);
 
-// `fail` with a regression; else `incomplete` with a gap, or with no job in common.
+// `fail` with a regression; else `incomplete` with a gap, a doubt, or no job in common.
 model::Verdict verdict_of(const Diff& diff);
 
 }  // namespace judge

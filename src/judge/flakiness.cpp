@@ -57,6 +57,19 @@ std::optional<Association> find_association(Factor factor, std::span<const Share
   return best;
 }
 
+void drop_explained(std::vector<Association>& associations) {
+  const auto explains = [](const Association& narrow, const Association& wide) {
+    return narrow.factor != Factor::toolchain && wide.factor != Factor::toolchain &&
+           narrow.there.failures >= 0.9 * wide.there.failures &&
+           narrow.there.tries <= 0.75 * wide.there.tries;
+  };
+  const std::vector<Association> all = associations;
+  std::erase_if(associations, [&](const Association& wide) {
+    return std::any_of(all.begin(), all.end(),
+                       [&](const Association& narrow) { return explains(narrow, wide); });
+  });
+}
+
 void rank(std::vector<FlakyJob>& jobs) {
   const auto weight = [](const FlakyJob& job) {
     return std::pair(job.rate.interval().low, job.wasted_seconds);

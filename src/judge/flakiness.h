@@ -45,6 +45,9 @@ struct Share {
 // 1%, divided by the number of values. An empty value is unknown, or no GPU, and is never named.
 std::optional<Association> find_association(Factor factor, std::span<const Share> shares);
 
+// A bad host makes its kind of GPU look bad, and the other way round. Drops the one that the other explains.
+void drop_explained(std::vector<Association>& associations);
+
 struct FlakyJob {
   model::JobKey job;
   // Runs in which it flaked, of those in which it flaked or went well.

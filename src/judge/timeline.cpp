@@ -100,6 +100,7 @@ std::vector<Association> associations_in(const std::vector<PastResult>& results)
     for (const auto& [value, rate] : rates) shares.push_back({value, rate});
     if (auto association = find_association(factor, shares)) found.push_back(std::move(*association));
   }
+  drop_explained(found);
   return found;
 }
 

@@ -79,9 +79,12 @@ std::string log_position(const model::JudgedRun& judged, const model::Attempt& a
 }
 
 std::string repro_command(const model::JudgedRun& judged, const model::JobKey& job) {
-  sys::Strings words = {
-      "dejaroc", "repro",       judged.directory.empty() ? judged.run.id : judged.directory.native(),
-      job.file,  "--toolchain", job.toolchain};
+  // A .sum that was only read has an id that no database knows.
+  const std::string sum = judged.run.origin == model::Origin::import ? label_of(judged.run, "sum") : "";
+  const std::string run = !judged.directory.empty() ? judged.directory.native()
+                          : sum.empty()             ? judged.run.id
+                                                    : sum;
+  sys::Strings words = {"dejaroc", "repro", run, job.file, "--toolchain", job.toolchain};
   if (job.board != "unix") words.insert(words.end(), {"--board", job.board});
   return sys::shell_line(words);
 }

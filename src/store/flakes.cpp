@@ -76,6 +76,7 @@ class Flakes {
               association_in(Factor::host, counts.by_host, file)}) {
           if (association) job.associations.push_back(*association);
         }
+        judge::drop_explained(job.associations);
       }
     }
     judge::rank(found);

@@ -79,6 +79,11 @@ void read_news(const fs::path& directory, Bookmark& bookmark, model::Run& run) {
                     [&](auto line, auto source) { codec::apply_event(line, source, run); });
 }
 
+std::optional<sys::Fd> lock_if_idle(const fs::path& directory) {
+  sys::Fd attempts = sys::open_file(directory / kAttempts, O_WRONLY);
+  return sys::try_lock(attempts) ? std::optional(std::move(attempts)) : std::nullopt;
+}
+
 Recorder::Recorder(fs::path directory)
     : directory_(std::move(directory)),
       attempts_(sys::open_file(directory_ / kAttempts, O_WRONLY | O_CREAT | O_APPEND)),

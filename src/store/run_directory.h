@@ -21,6 +21,9 @@ struct Bookmark {
 // Adds the attempts and events that came after the bookmark to `run`, and moves the bookmark on.
 void read_news(const fs::path& directory, Bookmark& bookmark, model::Run& run);
 
+// Keeps any Recorder out while the result lives. Nothing if one is in the directory now.
+std::optional<sys::Fd> lock_if_idle(const fs::path& directory);
+
 // Appends to a run directory as things happen, and keeps other writers out of it.
 class Recorder {
  public:

@@ -10,8 +10,6 @@
 namespace store {
 namespace {
 
-constexpr size_t kLongestLog = 16 * sys::kMegabyte;
-
 std::optional<int64_t> sequence_of(const Database& database, const std::string& id) {
   return Query(database, "SELECT seq FROM runs WHERE id = ?", id).single();
 }

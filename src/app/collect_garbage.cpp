@@ -1,0 +1,106 @@
+#include "app/collect_garbage.h"
+
+#include "app/import_results.h"
+#include "store/run_directory.h"
+
+namespace app {
+namespace {
+
+using Directory = report::Collected::Directory;
+
+// A directory gets this ending before it is emptied, so that a killed gc leaves no half of a run.
+constexpr std::string_view kDoomed = ".dejaroc-removed";
+
+struct Candidate {
+  fs::path path;
+  double started = 0;
+};
+
+uint64_t size_of(const fs::path& directory) {
+  uint64_t bytes = 0;
+  std::error_code error;
+  for (fs::recursive_directory_iterator
+           entry(directory, fs::directory_options::skip_permission_denied, error),
+       end;
+       !error && entry != end; entry.increment(error)) {
+    std::error_code gone;
+    const uint64_t size = entry->is_symlink(gone) ? 0 : entry->file_size(gone);
+    if (!gone) bytes += size;
+  }
+  return bytes;
+}
+
+class Collector {
+ public:
+  explicit Collector(const GcRequest& request) : request_(request), collected_{.dry_run = request.dry_run} {}
+
+  report::Collected collect() {
+    const auto candidates = find_candidates();
+    for (size_t place = 0; place < candidates.size(); ++place) {
+      if (request_.retention.keeps(static_cast<int>(place), candidates[place].started)) continue;
+      Directory& directory = collected_.directories.emplace_back(Directory{candidates[place].path});
+      try {
+        remove_run(directory);
+      } catch (const std::runtime_error& error) {
+        directory.kept_because = error.what();
+      }
+    }
+    const fs::path latest = request_.runs / "latest";
+    if (!request_.dry_run && fs::is_symlink(latest) && !fs::exists(latest)) fs::remove(latest);
+    if (fs::exists(request_.database)) {
+      const store::Database database(request_.database);
+      const store::OldLogs logs = store::find_old_logs(database, request_.retention);
+      collected_.runs_with_logs = static_cast<int>(logs.runs.size());
+      collected_.log_bytes = logs.bytes;
+      if (!request_.dry_run) store::drop_logs(database, logs);
+    }
+    return std::move(collected_);
+  }
+
+ private:
+  // Newest first.
+  std::vector<Candidate> find_candidates() {
+    std::vector<Candidate> candidates;
+    if (!fs::is_directory(request_.runs)) return candidates;
+    for (const auto& entry : fs::directory_iterator(request_.runs)) {
+      const fs::path& path = entry.path();
+      if (entry.is_symlink() || !entry.is_directory()) continue;
+      if (path.native().ends_with(kDoomed)) {
+        collected_.directories.push_back({path, size_of(path)});
+        if (!request_.dry_run) sys::remove_tree(path);
+        continue;
+      }
+      try {
+        const model::Run run = store::read_header(path);
+        if (run.id != path.filename()) sys::fail("it is not named after its run, {}", run.id);
+        candidates.push_back({path, run.started});
+      } catch (const sys::Error& error) {
+        collected_.directories.push_back({.path = path, .kept_because = error.what()});
+      }
+    }
+    std::sort(candidates.begin(), candidates.end(),
+              [](auto& a, auto& b) { return std::tie(a.started, a.path) > std::tie(b.started, b.path); });
+    return candidates;
+  }
+
+  void remove_run(Directory& directory) const {
+    const auto lock = store::lock_if_idle(directory.path);
+    if (!lock) sys::fail("a dejaroc is running in it");
+    directory.bytes = size_of(directory.path);
+    if (request_.dry_run) return;
+    // A run that was killed, or that had another --db, is nowhere else.
+    import_results(store::Database(request_.database), directory.path, {});
+    const fs::path doomed = directory.path.native() + std::string(kDoomed);
+    fs::rename(directory.path, doomed);
+    sys::remove_tree(doomed);
+  }
+
+  const GcRequest& request_;
+  report::Collected collected_;
+};
+
+}  // namespace
+
+report::Collected collect_garbage(const GcRequest& request) { return Collector(request).collect(); }
+
+}  // namespace app

@@ -1,0 +1,59 @@
+#include <charconv>
+
+#include "app/collect_garbage.h"
+#include "cli/commands.h"
+#include "cli/common_flags.h"
+#include "sys/clock.h"
+
+namespace cli {
+namespace {
+
+struct Options {
+  app::GcRequest request{.runs = app::kDefaultRuns};
+  int keep = 0;
+  std::string older_than;
+  Format format = Format::text;
+};
+
+double seconds_in(const std::string& age) {
+  static const std::map<std::string, double> units = {{"h", 3600}, {"d", sys::kDay}, {"w", 7 * sys::kDay}};
+  unsigned number = 0;
+  const auto [rest, error] = std::from_chars(age.data(), age.data() + age.size(), number);
+  const auto unit = units.find(sys::lower(sys::trim(rest)));
+  if (error != std::errc() || unit == units.end())
+    sys::fail<sys::UsageError>("--older-than takes an age such as 12h, 30d or 8w, not \"{}\"", age);
+  return number * unit->second;
+}
+
+int collect(const Flags& flags, Options& options) {
+  store::Retention& retention = options.request.retention;
+  if (flags.given("--keep")) retention.newest = options.keep;
+  if (flags.given("--older-than"))
+    retention.started_since = sys::wall_time() - seconds_in(options.older_than);
+  if (!retention.newest && !retention.started_since)
+    sys::fail<sys::UsageError>("say what is to go: --keep N, --older-than AGE, or both");
+  if (flags.given("--runs") && !fs::is_directory(options.request.runs))
+    sys::fail("--runs {} is not a directory", options.request.runs);
+  const report::Collected collected = app::collect_garbage(options.request);
+  report::print(stdout,
+                options.format == Format::json ? report::gc_json(collected) : report::gc_text(collected));
+  return kPass;
+}
+
+}  // namespace
+
+void add_gc(Flags& program) {
+  Flags& flags = program.subcommand("gc", "Remove the files and logs of old runs, and keep their results");
+  auto& options = flags.keep<Options>();
+  flags.option("--keep", "N", options.keep, 0, "Remove all but the newest N runs");
+  flags.option("--older-than", "AGE", options.older_than, "Remove the runs that are older: 12h, 30d, 8w");
+  flags.flag("-n,--dry-run", options.request.dry_run, "Only say what would go");
+  add_database_flag(flags, options.request.database);
+  add_format_flag(flags, options.format);
+  flags.command_line_only();
+  flags.option("--runs", "DIR", options.request.runs,
+               fmt::format("Where the run directories are (default: {})", app::kDefaultRuns));
+  flags.action([&] { return collect(flags, options); });
+}
+
+}  // namespace cli

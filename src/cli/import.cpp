@@ -1,0 +1,69 @@
+#include "app/import_results.h"
+#include "cli/commands.h"
+#include "cli/common_flags.h"
+#include "report/upkeep.h"
+
+namespace cli {
+namespace {
+
+struct Options {
+  sys::Strings paths;
+  fs::path database;
+  app::ImportRequest request;
+  sys::Strings labels;
+  sys::Strings xfail_files;
+  Format format = Format::text;
+};
+
+int import_all(Options& options) {
+  app::ImportRequest& request = options.request;
+  request.labels = parse_labels(options.labels);
+  request.xfail_files.assign(options.xfail_files.begin(), options.xfail_files.end());
+  const auto paths = app::importable_paths(options.paths);
+  if (!request.log.empty() && paths.size() != 1) sys::fail<sys::UsageError>("--log goes with one .sum");
+  if (sys::contains(request.toolchain, ",")) sys::fail<sys::UsageError>("--toolchain takes one name here");
+  const store::Database database(options.database);
+
+  // One bad file among years of results must not keep out the rest.
+  std::vector<report::ImportLine> lines;
+  for (const auto& path : paths) {
+    try {
+      const app::Imported imported = app::import_results(database, path, request);
+      lines.push_back(report::import_line(path, imported.judged));
+      lines.back().stored = imported.stored;
+      if (options.format == Format::text) report::print(stdout, report::import_text(lines.back()));
+    } catch (const sys::Error& error) {
+      lines.push_back({.path = path, .error = error.what()});
+      report::print(stderr, fmt::format("dejaroc: error: {}\n", sys::printable(error.what())));
+    }
+  }
+  if (options.format == Format::json) report::print(stdout, report::import_json(lines));
+  const bool all_read =
+      std::all_of(lines.begin(), lines.end(), [](auto& line) { return line.error.empty(); });
+  return all_read ? kPass : kSetUpError;
+}
+
+}  // namespace
+
+void add_import(Flags& program) {
+  Flags& flags = program.subcommand("import", "Judge and store .sum files and run directories");
+  auto& options = flags.keep<Options>();
+  flags.options("PATHS", "PATHS", options.paths, Flags::Many::following,
+                ".sum files (plain, gzip, xz or zstd), run directories, or directories that hold either");
+  flags.require("PATHS");
+  add_database_flag(flags, options.database);
+  flags.options("--xfail", "FILE", options.xfail_files, Flags::Many::repeated,
+                "Expectations for a .sum (default: the database's list \"default\")");
+  flags.options("--label", "KEY=VALUE", options.labels, Flags::Many::repeated,
+                "Recorded with each run, such as branch=main; may be repeated");
+  add_format_flag(flags, options.format);
+  flags.command_line_only();
+  flags.option("--toolchain", "NAME", options.request.toolchain,
+               "The toolchain of a .sum (default: what its log shows, else unknown)");
+  flags.option("--log", "FILE", options.request.log, "The log of the one .sum (default: the .log beside it)");
+  flags.flag("--replace", options.request.replace,
+             "Store again what is stored already, as with other labels");
+  flags.action([&] { return import_all(options); });
+}
+
+}  // namespace cli

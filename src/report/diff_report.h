@@ -1,0 +1,23 @@
+#pragma once
+
+#include "judge/diff.h"
+#include "report/style.h"
+
+namespace report {
+
+struct Comparison {
+  // As the user named them.
+  std::string before_name;
+  std::string after_name;
+  judge::Side before;
+  judge::Side after;
+};
+
+// `brief` still names every job that has a regression.
+enum class Length { brief, whole };
+
+std::string diff_text(const Comparison& comparison, const judge::Diff& diff, Length length,
+                      const Style& style);
+std::string diff_json(const Comparison& comparison, const judge::Diff& diff);
+
+}  // namespace report
