@@ -54,6 +54,7 @@ GpuDemand gpu_demand(const Selection& selection, const PlannedRun& planned) {
     return GpuDemand::none;
   const bool named =
       !selection.tests.empty() || !selection.failed_in.empty() ||
+      (!selection.jobs_file.empty() && std::all_of(run.plan.begin(), run.plan.end(), is_gpu_job)) ||
       std::any_of(run.plan.begin(), run.plan.end(), [](auto& job) { return job.gpu == GpuNeed::throughout; });
   if (named || selection.gpu == GpuMode::required) return GpuDemand::always;
   return planned.located.debugger_origin == "PATH" ? GpuDemand::none : GpuDemand::if_found;

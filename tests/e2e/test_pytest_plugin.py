@@ -147,6 +147,13 @@ def test_an_incomplete_run_fails(ws):
     assert "not run: past the deadline" in run(ws, "--dejaroc-args=--deadline 0.001", exit=1)
 
 
+def test_gpu_jobs_are_required_once_they_alone_are_selected(ws):
+    ws.add("gdb.dwarf2/good", 'pass "one"')
+    ws.add("gdb.rocm/kernel", 'pass "on the host"')
+    assert "2 passed" in run(ws, "-m", "gcc")
+    assert "GPU jobs were required" in run(ws, "-m", "gcc and gpu", exit=1)
+
+
 def test_jobs_fail_if_the_program_dies(ws):
     ws.add("hangs", HANGS)
     wrapper = ws.root / "wrapper"

@@ -179,6 +179,18 @@ def test_after_a_lost_login_resume_picks_up_the_running_tasks(slurm, ws, tmp_pat
     assert "PASS (shard 1/2 only)" in (directory / "shards/1.log").read_text()
 
 
+def test_a_run_outlasts_a_restart_of_the_controller(slurm, ws):
+    ws.add("gated", GATED)
+    process = start(ws, 1)
+    nodes_at_gate(ws)
+    slurm.power_off("head")
+    assert any("may be running all the same" in line for line in iter(process.stdout.readline, ""))
+    slurm.power_on("head")
+    open_gate(ws)
+    finish(process, exit=0)
+    assert starts(ws, 1) == 1
+
+
 def test_fail_fast_cancels_the_other_shards(slurm, ws):
     ws.add("bad", 'fail "one"')
     ws.add("gated", GATED)
