@@ -164,9 +164,11 @@ void SlurmWatch::note_task(Shard& shard, const cluster::Task& task) {
   audience_.news(fmt::format("{} is pending: {}", name_of(shard), task.reason));
   if (cluster::can_never_start(task) && directory_.starts(shard.index) == 0 && shard.submissions <= 1) {
     slurm_.cancel_all();
+    // Slurm gives either reason for too long a time.
     sys::fail(
-        "Slurm will never start the job ({}), so it was cancelled; {}, in a new run or with --resume {}",
-        task.reason, cluster::cure_for(task.reason), directory_.shards().parent_path());
+        "the job asks for more than the partition {} gives ({}), so it was cancelled; change --slurm-time, "
+        "-j, --slurm-gpus or --slurm-partition, in a new run or with --resume {}",
+        task.partition, task.reason, directory_.shards().parent_path());
   }
   // Slurm holds such a task until someone releases it.
   if (sys::contains(task.reason, "launch failed")) slurm_.cancel({task.id});

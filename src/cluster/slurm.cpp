@@ -126,11 +126,10 @@ bool can_never_start(const Task& task) {
 
 std::string cure_for(std::string_view refusal) {
   // The first that fits: "Invalid account or account/partition combination" is about the account.
-  constexpr std::array<std::pair<std::string_view, std::string_view>, 13> kCures = {{
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 11> kCures = {{
       {"accounting/qos", "ask for less: fewer shards, or a smaller --slurm-time, --slurm-gpus or -j"},
       {"account", "give --slurm-account NAME"},
       {"time limit", "give another --slurm-time"},
-      {"timelimit", "give a --slurm-time within the partition's limit"},
       {"--time", "give --slurm-time as MINUTES or HOURS:MINUTES:SECONDS"},
       {"gres", "give another --slurm-gpus, as COUNT or TYPE:COUNT"},
       {"qos", "give --slurm-option=--qos=NAME, or ask for less"},
@@ -138,7 +137,6 @@ std::string cure_for(std::string_view refusal) {
       {"cpu count", "give a smaller -j"},
       {"processors", "give a smaller -j"},
       {"node configuration", "no node fits; change --slurm-gpus, -j or --slurm-partition"},
-      {"partitionconfig", "no node fits; change -j, --slurm-gpus or --slurm-partition"},
       {"partition", "give --slurm-partition NAME; `sinfo -s` lists them"},
   }};
   const std::string text = sys::lower(refusal);

@@ -29,7 +29,7 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
-SlurmdTimeout=6
+SlurmdTimeout=9
 ReturnToService=2
 MaxArraySize=8
 GresTypes=gpu

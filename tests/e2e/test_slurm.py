@@ -183,8 +183,9 @@ def test_a_run_outlasts_a_restart_of_the_controller(slurm, ws):
     ws.add("gated", GATED)
     process = start(ws, 1)
     nodes_at_gate(ws)
-    slurm.power_off("head")
+    slurm.ask("scontrol", "shutdown", "slurmctld")
     assert any("may be running all the same" in line for line in iter(process.stdout.readline, ""))
+    slurm.power_off("head")
     slurm.power_on("head")
     open_gate(ws)
     finish(process, exit=0)
@@ -258,11 +259,12 @@ def test_a_refusal_is_passed_on_with_the_flag_to_use(slurm, ws, flags, said, cur
     assert slurm.queue() == []
 
 
-def test_a_job_that_slurm_takes_but_would_never_start_is_cancelled(slurm, ws):
+@pytest.mark.parametrize("flag", ["--slurm-time", "-j"])
+def test_a_job_that_slurm_takes_but_would_never_start_is_cancelled(slurm, ws, flag):
     ws.add("good", 'pass "one"')
-    assert "--slurm-time within the partition's limit" in finish(start(ws, 1, "--slurm-time", 61), exit=2)
+    assert "more than the partition work gives" in finish(start(ws, 1, flag, 61), exit=2)
     assert slurm.queue() == []
-    ws.call("run", "--resume", "latest", "--slurm-time", 5)
+    ws.call("run", "--resume", "latest", flag, 1)
 
 
 def test_without_slurm_the_missing_command_is_named(ws):
