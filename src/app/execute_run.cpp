@@ -78,6 +78,13 @@ class Sitting {
   runner::Options options_;
 };
 
+bool has_gpu_jobs_left(const model::Run& run) {
+  const model::Judgement judgement = judge::judge(run);
+  return std::any_of(judgement.jobs.begin(), judgement.jobs.end(), [](const model::JobResult& job) {
+    return job.status == model::Status::not_run && job.job->gpu != model::GpuNeed::none;
+  });
+}
+
 // One verdict must not rest on two debuggers. The GPUs may differ, as on another node.
 void require_same_tools(model::Run& run) {
   if (run.settings.agent) return;
@@ -90,6 +97,11 @@ void require_same_tools(model::Run& run) {
   }
   if (here.settings.toolchains != run.settings.toolchains) {
     sys::fail("the compilers have changed since run {} began; start a new run", run.id);
+  }
+  // They would be skipped, and the checks that passed on a GPU before would vouch for them.
+  if (run.policy.gpu_required && !run.environment.gpus.empty() && here.environment.gpus.empty() &&
+      has_gpu_jobs_left(run)) {
+    sys::fail("run {} has GPU jobs left, and there is no GPU here; resume it on a machine with one", run.id);
   }
   run.environment.gpus = here.environment.gpus;
 }

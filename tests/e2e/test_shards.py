@@ -261,6 +261,17 @@ def test_each_shard_keeps_its_gpus_and_one_without_is_named(ws):
     assert f"shard 2/2 had no GPU on {host} for 1 GPU job" in ws.call("merge", "shards/1", "without", exit=3)
 
 
+def test_the_gpu_jobs_of_a_missing_shard_are_not_finished_without_a_gpu(ws):
+    for name in "ab":
+        ws.add(f"gdb.rocm/{name}", 'load_lib rocm.exp; with_rocm_gpu_lock { pass "kernel" }')
+    script(ws.root / "bin/nvidia-smi", '[ -z "$HAS_GPU" ] || echo "0, GPU-1, Stand-in, 9.0, 1"')
+    ws.env["PATH"] = f"{ws.root}/bin:{ws.env['PATH']}"
+    shard(ws, "1/2", "gdb.rocm", "--lock-dir", "locks", "--gpu-probe", "true", env={"HAS_GPU": "1"})
+    ws.call("merge", "shards", exit=3)
+    assert "there is no GPU here" in ws.call("run", "--resume", "latest", exit=2)
+    ws.call("run", "--resume", "latest", env={"HAS_GPU": "1"})
+
+
 @pytest.mark.parametrize(
     "flags, complaint",
     [
