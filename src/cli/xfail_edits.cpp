@@ -7,7 +7,7 @@
 #include "judge/matcher.h"
 #include "report/findings.h"
 #include "report/list_report.h"
-#include "sys/files.h"
+#include "sys/unpack.h"
 
 namespace cli {
 namespace {
@@ -137,7 +137,7 @@ int import_list(const Flags& flags, const Options& options) {
   model::Expectation given = checked_entry(options);
   if (given.reason.empty()) given.reason = fmt::format("imported from {}", options.source.filename());
   app::Imported imported =
-      app::read_foreign_list(sys::read_text(options.source, app::kLargestListFile), options.source);
+      app::read_foreign_list(sys::read_unpacked(options.source, app::kLargestListFile), options.source);
   for (auto& entry : imported.entries) complete(entry, given);
   for (const auto& remark : imported.remarks) report::print(stderr, remark + "\n");
   return change(flags, options, given.reason, [&](judge::Entries& entries) {

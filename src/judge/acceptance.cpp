@@ -28,10 +28,12 @@ std::string escaped(std::string_view text, std::string_view special) {
 model::When circumstances_of(const model::Run& run, const model::Job& job) {
   const auto literal = [](const std::string& text) { return escaped(text, R"(\*?[)"); };
   const auto here = configuration_of(run, job.key);
+  // A plain .sum may not say what compiled its programs.
+  const bool is_unknown = run.origin == model::Origin::import && here.toolchain == "unknown";
   const bool board_matters = std::any_of(run.plan.begin(), run.plan.end(), [&](const model::Job& other) {
     return other.key.file == job.key.file && other.key.board != "unix";
   });
-  return {.toolchain = literal(here.toolchain),
+  return {.toolchain = is_unknown ? "" : literal(here.toolchain),
           .board = board_matters ? literal(here.board) : "",
           .flags = literal(here.flags),
           .check_type = run.settings.check_type == model::CheckType::check ? "" : here.check_type,
@@ -46,7 +48,7 @@ struct Sighting {
   // In place of the check, if its name is another in each attempt.
   std::string pattern;
 
-  auto operator<=>(const Sighting&) const = default;
+  auto operator<=>(const Sighting&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 class JobAcceptance {
@@ -97,9 +99,11 @@ class JobAcceptance {
   }
 
  private:
-  // A wrong reply often holds values that change, and every timeout has the same cause.
+  // A wrong reply often holds values that change, and every timeout has the same cause. Without its log, an
+  // internal error has only a stand-in for one.
   static Sighting sighting_of(const model::Failure& failure) {
-    const bool by_name = failure.check && (failure.kind == Kind::wrong || failure.kind == Kind::timeout);
+    const bool by_name = failure.check && (failure.kind == Kind::wrong || failure.kind == Kind::timeout ||
+                                           failure.cause == "GDB internal error");
     return {failure.kind, by_name ? "" : pattern_for(failure.cause), failure.check};
   }
 

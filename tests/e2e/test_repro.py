@@ -203,7 +203,7 @@ class TestDownloadedRun:
         ws.add("a", "fail one")
         red(ws)
         copy = download(ws, lambda header: header["settings"].update(launcher=["false"]))
-        ws.call("import", copy, "--db", "other.sqlite", exit=None)
+        ws.call("import", copy, "--db", "other.sqlite")
         assert "has no gdb.t/a.exp" in ws.call("repro", copy, "--db", "other.sqlite", exit=2)
         shutil.copy(copy / "run.json", ws.latest)
         assert not ws.json("repro", "--testsuite", ws.suite, exit=1)["own"]

@@ -1,4 +1,5 @@
 import json
+import lzma
 import os
 import pty
 
@@ -167,6 +168,13 @@ class TestAccept:
         assert "other lists" in ws.call("xfail", "accept", "--reason", "known", "--xfail", "new.json")
         ws.call(*run, "--xfail", "new.json")
 
+    def test_entries_from_a_plain_sum_fit_a_live_run(self, ws):
+        ws.add_hard_cases()
+        ws.run("gdb.hard/internal-error.exp", "--retries", 0, exit=1)
+        (ws.root / "old.sum").write_bytes((ws.latest / "gcc/gdb.sum").read_bytes())
+        ws.call("xfail", "accept", "old.sum", "--reason", "known")
+        ws.run("gdb.hard/internal-error.exp")
+
     def test_what_no_entry_can_cure_is_said(self, ws):
         ws.add("a", "unsupported nothing")
         ws.run(exit=3)
@@ -218,8 +226,8 @@ XPASS: gcc.dg/y.c
 
 @pytest.mark.parametrize(
     "saved",
-    [LINES.encode(), LINES.replace("\n", " \r\n\r\n").encode("utf-8-sig")],
-    ids=["plain", "windows"],
+    [LINES.encode(), LINES.replace("\n", " \r\n\r\n").encode("utf-8-sig"), lzma.compress(LINES.encode())],
+    ids=["plain", "windows", "xz"],
 )
 def test_import_keeps_how_each_line_ended(ws, saved):
     (ws.root / "known").write_bytes(saved)
