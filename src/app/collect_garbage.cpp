@@ -1,6 +1,7 @@
 #include "app/collect_garbage.h"
 
 #include "app/import_results.h"
+#include "cluster/slurm_directory.h"
 #include "store/run_directory.h"
 
 namespace app {
@@ -14,6 +15,7 @@ constexpr std::string_view kDoomed = ".dejaroc-removed";
 struct Candidate {
   fs::path path;
   double started = 0;
+  bool is_shard = false;
 };
 
 uint64_t size_of(const fs::path& directory) {
@@ -30,17 +32,28 @@ uint64_t size_of(const fs::path& directory) {
   return bytes;
 }
 
+// Slurm's tasks outlive the process that submitted them, and hold no lock while they wait in the queue.
+void require_no_slurm_task(const fs::path& directory) {
+  const cluster::SlurmDirectory slurm(directory);
+  if (!slurm.exists()) return;
+  if (!fs::exists(directory / "report.json"))
+    sys::fail("its Slurm tasks may be at work; finish it with --resume");
+  for (int index = slurm.read().shards; index > 0; --index) {
+    if (!store::lock_if_idle(slurm.shard(index))) sys::fail("a dejaroc is running in its shard {}", index);
+  }
+}
+
 class Collector {
  public:
   explicit Collector(const GcRequest& request) : request_(request), collected_{.dry_run = request.dry_run} {}
 
   report::Collected collect() {
     const auto candidates = find_candidates();
-    for (size_t place = 0; place < candidates.size(); ++place) {
+    for (size_t place = candidates.size(); place-- > 0;) {
       if (request_.retention.keeps(static_cast<int>(place), candidates[place].started)) continue;
       Directory& directory = collected_.directories.emplace_back(Directory{candidates[place].path});
       try {
-        remove_run(directory);
+        remove_run(candidates[place], directory);
       } catch (const std::runtime_error& error) {
         directory.kept_because = error.what();
       }
@@ -73,7 +86,7 @@ class Collector {
       try {
         const model::Run run = store::read_header(path);
         if (run.id != path.filename()) sys::fail("it is not named after its run, {}", run.id);
-        candidates.push_back({path, run.started});
+        candidates.push_back({path, run.started, run.shard.has_value()});
       } catch (const sys::Error& error) {
         collected_.directories.push_back({.path = path, .kept_because = error.what()});
       }
@@ -83,13 +96,14 @@ class Collector {
     return candidates;
   }
 
-  void remove_run(Directory& directory) const {
+  void remove_run(const Candidate& run, Directory& directory) const {
     const auto lock = store::lock_if_idle(directory.path);
     if (!lock) sys::fail("a dejaroc is running in it");
+    require_no_slurm_task(directory.path);
     directory.bytes = size_of(directory.path);
     if (request_.dry_run) return;
-    // A run that was killed, or that had another --db, is nowhere else.
-    import_results(store::Database(request_.database), directory.path, {});
+    // A run that was killed, or that had another --db, is nowhere else. A shard is stored by its merge.
+    if (!run.is_shard) import_results(store::Database(request_.database), directory.path, {});
     const fs::path doomed = directory.path.native() + std::string(kDoomed);
     fs::rename(directory.path, doomed);
     sys::remove_tree(doomed);

@@ -93,6 +93,9 @@ Imported import_results(const store::Database& database, const fs::path& path, c
   dejagnu::SumRun read = is_directory ? dejagnu::SumRun{store::read_run_directory(path)}
                                       : read_sum_file(path, request.log, request.toolchain);
   model::Run& run = read.run;
+  // Beside its merged run, it would count twice in history.
+  if (run.shard)
+    sys::fail("{} is only {} of a run; `dejaroc merge` stores the whole", path, label_of(*run.shard));
   const bool known = is_directory ? is_stored(database, run) : store::has_run(database, run.id);
   if (known && !request.replace) return {judge::judged(store::load_run(database, run.id).value())};
 

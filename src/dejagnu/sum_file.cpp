@@ -71,7 +71,7 @@ class Parser {
   SumFile parse(const Lines& lines) {
     for (const auto line : lines) read(line);
     close_summary();
-    if (!strays_.empty()) section_for(kUnnamedFile);
+    if (sum_.recognised && !strays_.empty()) section_for(kUnnamedFile);
     sum_.cut_off = !ended_;
     return std::move(sum_);
   }
