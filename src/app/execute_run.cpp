@@ -65,7 +65,7 @@ class Sitting {
     if (reuse != nullptr) reuse->take_earlier_results(*database_, run_, directory, listener);
     options_.run_directory = fs::absolute(directory);
     runner::execute(run_, options_, listener);
-    return conclude(std::move(run_), directory, database_ ? &*database_ : nullptr, history_file_);
+    return conclude(std::move(run_), directory, database_ ? &*database_ : nullptr, history_file_, conduct_);
   }
 
  private:
@@ -165,11 +165,14 @@ std::optional<double> stop_time(double deadline) {
 }
 
 model::JudgedRun conclude(model::Run run, const fs::path& directory, const store::Database* database,
-                          const HistoryFile& history) {
+                          const HistoryFile& history, const Conduct& conduct) {
   model::JudgedRun judged = judge::judged(std::move(run), directory);
   write_reports(judged);
   if (database != nullptr) store_run(*database, judged);
   history.update(history_of(judged.judgement));
+  Destination destination = conduct.upload;
+  if (conduct.deadline > 0) destination.give_up_at = process_start + conduct.deadline;
+  upload_or_warn(judged, destination);
   return judged;
 }
 

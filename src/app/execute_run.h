@@ -31,8 +31,9 @@ fs::path directory_for(const model::Run& run, const Conduct& conduct);
 // The sys::steady_time() that leaves time to stop the attempts and write the reports before the deadline.
 std::optional<double> stop_time(double deadline);
 // Judges a recorded run, writes its reports, and updates the history file and the database, if there is one.
+// Then uploads it, if that was asked for.
 model::JudgedRun conclude(model::Run run, const fs::path& directory, const store::Database* database,
-                          const HistoryFile& history);
+                          const HistoryFile& history, const Conduct& conduct);
 
 // Where attempts work: --scratch if it is given, else TMPDIR if the suite can take its path.
 fs::path scratch_parent(const fs::path& given);

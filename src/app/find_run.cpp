@@ -1,9 +1,11 @@
 #include "app/find_run.h"
 
 #include "app/import_results.h"
+#include "app/remote.h"
 #include "store/expectation_lists.h"
 #include "store/run_directory.h"
 #include "store/runs.h"
+#include "sys/url.h"
 
 namespace app {
 namespace {
@@ -37,6 +39,7 @@ std::optional<store::Location> look_up(const store::Database& database, const st
 
 FoundRun find_run(const std::string& name, const fs::path& database_path,
                   const std::vector<model::Configuration>& configurations) {
+  if (sys::is_http_url(name)) return {download_run(name, configurations)};
   if (store::is_run_directory(name)) return from_directory(name);
   if (std::error_code error; name != "latest" && fs::exists(name, error)) {
     if (fs::is_directory(name)) sys::fail("{} is not a run directory: it has no run.json", name);

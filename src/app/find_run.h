@@ -14,10 +14,10 @@ struct FoundRun {
   fs::path directory;
 };
 
-// Reads what the user calls RUN: a run directory, a .sum, an id or part of one, `latest`, or `branch=NAME`,
-// which is that branch's newest run with all of `configurations`. The directory wins over the database's
-// copy, since it also holds a run that was killed. A .sum is not stored: it gets the database's list
-// `default`, and its path as the label `sum`. No database is created.
+// Reads what the user calls RUN: a run directory, a .sum, a URL, an id or part of one, `latest`, or
+// `branch=NAME`, which is that branch's newest run with all of `configurations`. The directory wins over the
+// database's copy, since it also holds a run that was killed. A .sum is not stored: it gets the database's
+// list `default`, and its path as the label `sum`. No database is created.
 FoundRun find_run(const std::string& name, const fs::path& database,
                   const std::vector<model::Configuration>& configurations = {});
 

@@ -91,7 +91,7 @@ model::JudgedRun merge_shards(const MergeRequest& request) {
   const auto recorder = store::Recorder::create(directory, run);
   bring_attempt_files(merged, directory);
   if (conduct.out.empty()) store::mark_latest(directory);
-  return conclude(std::move(run), directory, &database, history);
+  return conclude(std::move(run), directory, &database, history, conduct);
 }
 
 }  // namespace app

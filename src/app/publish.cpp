@@ -2,6 +2,7 @@
 
 #include "app/history_file.h"
 #include "dejagnu/merged_files.h"
+#include "report/index_page.h"
 #include "report/json_report.h"
 #include "report/junit.h"
 #include "report/markdown.h"
@@ -15,6 +16,8 @@ void write_reports(const model::JudgedRun& judged) {
   dejagnu::write_merged_files(judged.run, judged.judgement, judged.directory);
   sys::write_file(judged.directory / "junit.xml", report::junit_report(judged));
   sys::write_file(judged.directory / "summary.md", report::markdown_report(judged));
+  sys::write_file(judged.directory / "index.html",
+                  report::index_page(judged, store::logs_in(judged.directory)));
   sys::write_file(judged.directory / "report.json", report::json_report(judged));
 }
 

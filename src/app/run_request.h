@@ -1,6 +1,7 @@
 #pragma once
 
 #include "app/find_run.h"
+#include "app/remote.h"
 #include "host/rocm_tree.h"
 
 namespace app {
@@ -32,6 +33,7 @@ struct Conduct {
   double deadline = 0;
   bool fail_fast = false;
   bool reuse = false;
+  Destination upload;
 };
 
 // All that a command line can say about a run. `dejaroc run` and test_rocgdb fill it from different flags.

@@ -83,7 +83,7 @@ model::JudgedRun see_through(const model::Run& run, const fs::path& directory, s
   audience.started(run, directory);
   watch.follow();
   return conclude(gather(run, directory, recorder, watch, conduct.database), directory, &database,
-                  HistoryFile(conduct.history));
+                  HistoryFile(conduct.history), conduct);
 }
 
 // One process splits the run, so here this machine's history may balance it.

@@ -16,5 +16,7 @@ void add_import(Flags& program);
 void add_history(Flags& program);
 void add_flaky(Flags& program);
 void add_gc(Flags& program);
+void add_serve(Flags& program);
+void add_upload(Flags& program);
 
 }  // namespace cli

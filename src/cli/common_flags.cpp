@@ -64,6 +64,20 @@ void add_ci_flags(Flags& flags, app::RunRequest& request, sys::Strings& labels) 
   flags.choice("--fail-on", request.policy.fail_on,
                "With new, failures that the baseline has too fail nothing");
   flags.option("--deadline", "S", request.conduct.deadline, "End within this time, reports included");
+  add_upload_flags(flags, request.conduct.upload);
+}
+
+void add_upload_flags(Flags& flags, app::Destination& destination) {
+  flags.option("--upload", "URL", destination.url,
+               "Send the finished run to this server; a failure only warns");
+  add_delivery_flags(flags, destination);
+}
+
+void add_delivery_flags(Flags& flags, app::Destination& destination) {
+  flags.option("--token-file", "FILE", destination.token_file,
+               "Holds the server's token (default: the variable DEJAROC_TOKEN)");
+  flags.option("--upload-retries", "N", destination.retries, 0,
+               "Retries after a fault of the network or the server (default: 3)");
 }
 
 model::Labels parse_labels(const sys::Strings& pairs) {

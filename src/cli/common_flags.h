@@ -17,8 +17,13 @@ void add_toolchain_flag(Flags& flags, sys::Strings& toolchains);
 void add_selection_flags(Flags& flags, app::RunRequest& request);
 // --gpu, and the devices, their probe and their locks.
 void add_gpu_flags(Flags& flags, app::RunRequest& request);
-// --db, --out, --label, --history, --baseline, --fail-on and --deadline, which AMD's scripts get too.
+// --db, --out, --label, --history, --baseline, --fail-on, --deadline and --upload, which AMD's scripts get
+// too.
 void add_ci_flags(Flags& flags, app::RunRequest& request, sys::Strings& labels);
+// --upload and the next two.
+void add_upload_flags(Flags& flags, app::Destination& destination);
+// --token-file and --upload-retries.
+void add_delivery_flags(Flags& flags, app::Destination& destination);
 
 // From KEY=VALUE.
 model::Labels parse_labels(const sys::Strings& pairs);

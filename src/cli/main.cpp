@@ -19,6 +19,8 @@ int run_dejaroc(const sys::Strings& arguments) {
   cli::add_history(program);
   cli::add_flaky(program);
   cli::add_gc(program);
+  cli::add_serve(program);
+  cli::add_upload(program);
   return program.run(arguments);
 }
 

@@ -51,6 +51,7 @@ void add_merge(Flags& program) {
                "Updated with every job's duration; the next run's --timings");
   flags.option("--baseline", "RUN", options.request.baseline, "Mark the failures that this run had too");
   flags.choice("--fail-on", options.fail_on, "With new, failures that the baseline has too fail nothing");
+  add_upload_flags(flags, conduct.upload);
   add_format_flag(flags, options.format);
   flags.action([&] { return merge(flags, options); });
 }

@@ -11,13 +11,6 @@ namespace {
 
 using codec::Json;
 
-template <typename Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
-
-Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
-
 Json failures_json(const std::vector<model::JudgedFailure>& failures) {
   Json list = Json::array();
   for (const auto& judged : failures) {

@@ -6,6 +6,14 @@
 // The parts of report.json, for other documents that hold them.
 namespace report {
 
+template <typename Value>
+codec::Json or_null(const std::optional<Value>& value) {
+  return value ? codec::Json(*value) : codec::Json();
+}
+inline codec::Json or_null(const std::string& text) {
+  return text.empty() ? codec::Json() : codec::Json(text);
+}
+
 codec::Json job_json(const model::JobResult& job);
 // Everything but "jobs".
 codec::Json run_json(const model::JudgedRun& judged);

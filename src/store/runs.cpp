@@ -4,6 +4,7 @@
 
 #include "codec/run_text.h"
 #include "store/check_list.h"
+#include "store/expectation_uses.h"
 #include "store/run_index.h"
 #include "sys/compress.h"
 
@@ -99,6 +100,7 @@ void save_run(const Database& database, const model::JudgedRun& judged, const Lo
   Query insert_log(database, "INSERT INTO logs VALUES (?, ?, ?)");
   for (const auto& [name, data] : packed_logs) insert_log.with(sequence, name, Blob{data}).run();
   index_run(database, sequence, judged, ids);
+  index_expectations(database, judged);
   transaction.commit();
 }
 

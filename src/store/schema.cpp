@@ -67,6 +67,9 @@ CREATE TABLE list_versions (version TEXT PRIMARY KEY, document BLOB NOT NULL);
 CREATE TABLE list_log (seq INTEGER PRIMARY KEY, name TEXT NOT NULL,
   version TEXT NOT NULL REFERENCES list_versions, time REAL NOT NULL, author TEXT NOT NULL, reason TEXT NOT NULL);
 CREATE INDEX list_log_by_name ON list_log (name, seq);
+-- The newest run in which an `entry`, by its id, matched; or that a `list`, by its name, judged.
+CREATE TABLE sightings (kind TEXT NOT NULL, name TEXT NOT NULL, run TEXT NOT NULL, started REAL NOT NULL,
+  PRIMARY KEY (kind, name)) WITHOUT ROWID;
 )sql"};
 
 // The version that the file is at. Throws if it must not be touched.

@@ -1,0 +1,11 @@
+# Writes the templates, style sheet and script of src/report/pages/ as C++ initializers, for page_files.cpp.
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/report/pages/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
+set(initializers "")
+foreach(page IN LISTS pages)
+  cmake_path(GET page FILENAME name)
+  file(READ ${page} text)
+  string(APPEND initializers "{\"${name}\", R\"page(${text})page\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/pages.inc CONTENT "@initializers@" @ONLY)
+set_source_files_properties(src/report/page_files.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated)

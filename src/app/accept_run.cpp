@@ -1,0 +1,70 @@
+#include "app/accept_run.h"
+
+#include "codec/run_document.h"
+#include "judge/matcher.h"
+#include "judge/verdict.h"
+#include "store/runs.h"
+#include "sys/clock.h"
+
+namespace app {
+namespace {
+
+codec::RunDocument read_upload(const std::string& id, std::string_view bytes) {
+  try {
+    codec::RunDocument document = codec::decode_document(bytes, "the upload");
+    const model::Run& run = document.run;
+    if (run.id != id) sys::fail("the upload holds run {}, and not run {}", sys::shorten(run.id, 200), id);
+    if (id == "latest" || sys::contains(id, "=")) sys::fail("\"{}\" cannot be the id of a run", id);
+    if (run.shard)
+      sys::fail("it is only {} of a run; merge the shards, and upload that", label_of(*run.shard));
+    // It would stay the newest run of its configurations, and hide those that follow.
+    if (run.started > sys::wall_time() + sys::kDay)
+      sys::fail("the run starts in the future, at {}; check its machine's clock", sys::utc_text(run.started));
+    for (const auto& list : run.expectations) judge::validate(list, "the upload's list " + list.name);
+    return document;
+  } catch (const sys::Error& error) {
+    throw BadDocument(error.what());
+  }
+}
+
+// All that is fixed before the first attempt, and that bears on the verdict.
+bool began_alike(const model::Run& one, const model::Run& other) {
+  const auto start_of = [](const model::Run& run) {
+    return std::tie(run.origin, run.started, run.labels, run.environment.debugger_hash, run.settings,
+                    run.policy, run.expectations, run.plan, run.baseline_id, run.baseline, run.gaps);
+  };
+  return start_of(one) == start_of(other);
+}
+
+bool has_all_attempts(const model::Run& whole, const model::Run& part) {
+  return part.attempts.size() <= whole.attempts.size() &&
+         std::equal(part.attempts.begin(), part.attempts.end(), whole.attempts.begin());
+}
+
+// How far a run has got, for two copies of which one has all the attempts of the other.
+auto progress_of(const model::Run& run) {
+  return std::tuple(run.attempts.size(), run.sick_gpus.size() + run.remarks.size(), !run.stopped.empty());
+}
+
+}  // namespace
+
+Accepted accept_run(const store::Database& database, const std::string& id, std::string_view bytes) {
+  codec::RunDocument document = read_upload(id, bytes);
+  const model::Run& run = document.run;
+  const std::optional<model::Run> stored = store::load_run(database, id);
+  if (stored) {
+    if (!began_alike(*stored, run) || !(has_all_attempts(run, *stored) || has_all_attempts(*stored, run)))
+      sys::fail<Conflict>("another run is already stored as {}, and it is kept", id);
+    if (progress_of(run) <= progress_of(*stored))
+      return {Acceptance::unchanged, judge::judge(*stored).verdict};
+  }
+  const model::JudgedRun judged = judge::judged(std::move(document.run));
+  const store::LogSource earlier_logs = store::stored_logs(database, id);
+  store::save_run(database, judged, [&](const std::string& name) {
+    std::string earlier = stored ? earlier_logs(name) : "";
+    return earlier.empty() ? std::move(document.logs[name]) : std::move(earlier);
+  });
+  return {stored ? Acceptance::extended : Acceptance::stored, judged.judgement.verdict};
+}
+
+}  // namespace app

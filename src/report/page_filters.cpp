@@ -1,0 +1,88 @@
+#include "report/page_filters.h"
+
+#include <cmath>
+
+#include "sys/clock.h"
+#include "sys/text.h"
+#include "sys/url.h"
+
+namespace report {
+namespace {
+
+using codec::Json;
+
+std::string grouped(int64_t number) {
+  std::string digits = std::to_string(number);
+  for (size_t end = digits.size(); end > 3; end -= 3) digits.insert(end - 3, ",");
+  return digits;
+}
+
+std::string rough_span(double seconds) {
+  if (seconds < 90 * 60) return sys::count_of(std::lround(std::max(seconds, 0.0) / 60), "minute");
+  if (seconds < 2 * sys::kDay) return sys::count_of(std::lround(seconds / 3600), "hour");
+  return sys::count_of(std::lround(seconds / sys::kDay), "day");
+}
+
+// A bar is 1 wide and up to 100 high, and the newest stands at the right.
+Json plot(const Json& runs, const std::string& key) {
+  constexpr size_t kLeastWidth = 20;
+  constexpr double kLeastHeight = 3;
+  const size_t width = std::max(runs.size(), kLeastWidth);
+  Json most = 0;
+  for (const Json& run : runs) most = std::max(most, run.at(key));
+  Json bars = Json::array();
+  for (const Json& run : runs) {
+    const double value = run.at(key);
+    const long height =
+        std::lround(kLeastHeight + (value > 0 ? (100 - kLeastHeight) * value / most.get<double>() : 0));
+    bars.push_back({{"x", width - 1 - bars.size()},
+                    {"y", 100 - height},
+                    {"height", height},
+                    {"value", run[key]},
+                    {"run", run.at("run")},
+                    {"started", run.at("started")}});
+  }
+  return {{"width", width},
+          {"most", most},
+          {"latest", runs.empty() ? Json() : runs[0][key]},
+          {"bars", std::move(bars)}};
+}
+
+Json items(const Json& object) {
+  Json list = Json::array();
+  for (const auto& member : object.items())
+    list.push_back({{"key", member.key()}, {"value", member.value()}});
+  return list;
+}
+
+Json filtered_text(const std::string& text, std::string_view name) {
+  if (name == "lines") return text;
+  if (name == "query") return sys::percent_encoded(text);
+  if (name == "http") return sys::is_http_url(text) ? Json(text) : Json();
+  if (name == "time") return fmt::format("{} {} UTC", text.substr(0, 10), text.substr(11, 5));
+  if (name == "day") return text.substr(5, 5);
+  if (name == "short") return text.size() >= 40 ? text.substr(0, 10) : text;
+  throw std::logic_error(fmt::format("a template has the unknown filter {}", name));
+}
+
+}  // namespace
+
+Json filtered(const Json& value, std::string_view filter) {
+  if (value.is_null()) return value;
+  const std::string_view name = filter.substr(0, filter.find(':'));
+  const std::string argument(filter.substr(std::min(name.size() + 1, filter.size())));
+  if (name == "any") return value.is_number() ? value != 0 : !value.empty();
+  if (name == "is") return value == argument;
+  if (name == "count") return value.size();
+  if (name == "of") return fmt::format("{} {}{}", grouped(value), argument, value == 1 ? "" : "s");
+  if (name == "items") return items(value);
+  if (name == "reverse") return Json::array_t(value.rbegin(), value.rend());
+  if (name == "number") return grouped(value);
+  if (name == "percent") return std::lround(100 * value.get<double>());
+  if (name == "duration") return sys::duration_text(value);
+  if (name == "span") return rough_span(value);
+  if (name == "plot") return plot(value, argument);
+  return filtered_text(value.get_ref<const std::string&>(), name);
+}
+
+}  // namespace report

@@ -1,0 +1,172 @@
+#include "codec/run_document.h"
+#include "report/diff_report.h"
+#include "report/findings.h"
+#include "report/job_view.h"
+#include "report/json_values.h"
+#include "server/views.h"
+#include "store/runs.h"
+
+namespace server {
+namespace {
+
+constexpr size_t kMostGaps = 100;
+
+template <model::NamedEnum Enum>
+std::optional<Enum> choice(const Request& request, const std::string& name) {
+  const std::string word = request.text(name);
+  const auto value = model::from_name<Enum>(word);
+  if (!value && !word.empty())
+    refuse(400, R"("{}" must be one of {}, and is "{}")", name, sys::join(model::all_names<Enum>(), ", "),
+           word);
+  return value;
+}
+
+model::JudgedRun named_run(const Database& database, const Request& request) {
+  return judged_run(database, run_id(database, request.run));
+}
+
+judge::Side side_of(const model::JudgedRun& judged, const std::string& toolchain) {
+  const auto& known = judged.judgement.toolchains;
+  if (!toolchain.empty() &&
+      std::none_of(known.begin(), known.end(), [&](const auto& one) { return one.name == toolchain; }))
+    refuse(404, "run {} has no toolchain \"{}\"", judged.run.id, toolchain);
+  return {&judged, toolchain};
+}
+
+Json comparison_json(const Database& database, const Request& request, const std::string& before_id,
+                     const std::string& after_id) {
+  const report::Slice slice = slice_of(request, 100);
+  const auto change = choice<judge::Change>(request, "change");
+  const model::JudgedRun before = judged_run(database, before_id);
+  const model::JudgedRun after = judged_run(database, after_id);
+  const report::Comparison comparison{before_id, after_id, side_of(before, request.text("before_toolchain")),
+                                      side_of(after, request.text("after_toolchain"))};
+  judge::Diff diff = judge::diff(comparison.before, comparison.after);
+
+  auto& differences = diff.differences;
+  std::erase_if(differences, [&](const auto& one) { return change && one.change != *change; });
+  std::stable_sort(differences.begin(), differences.end(), [](const auto& a, const auto& b) {
+    return std::pair(!a.regression, a.change) < std::pair(!b.regression, b.change);
+  });
+  const size_t total = differences.size();
+  differences.resize(slice.end(total));
+  differences.erase(differences.begin(), differences.begin() + static_cast<ptrdiff_t>(slice.begin(total)));
+  const size_t gaps = diff.gaps.size();
+  diff.gaps.resize(std::min(gaps, kMostGaps));
+
+  Json json = codec::parse(report::diff_json(comparison, diff), "the comparison");
+  for (size_t i = 0; i < differences.size(); ++i)
+    json["differences"][i]["run"] =
+        report::find_job(after.judgement, differences[i].job) != nullptr ? after_id : before_id;
+  json["more_not_compared"] = gaps - diff.gaps.size();
+  json["changes"] = report::changes_json(before.run, after.run);
+  json["paging"] = paging_json(request, slice, total);
+  return json;
+}
+
+}  // namespace
+
+Json run_view(const Database& database, const Request& request) {
+  const report::Slice slice = slice_of(request, 100);
+  const auto files = request.says("files", "all") ? report::Files::all : report::Files::notable;
+  const model::JudgedRun judged = named_run(database, request);
+  std::optional<model::JudgedRun> previous;
+  if (const auto id = store::run_before(database, judged.run.id)) previous = judged_run(database, *id);
+  Json view = report::run_view(judged, previous ? &*previous : nullptr, files, slice);
+  view["paging"] = paging_json(request, slice, view["files"]["total"]);
+  return view;
+}
+
+Json jobs_view(const Database& database, const Request& request) {
+  const report::Slice slice = slice_of(request, 100);
+  const auto status = choice<model::Status>(request, "status");
+  const std::string toolchain = request.text("toolchain");
+  const std::string signature = request.text("signature");
+  const model::JudgedRun judged = named_run(database, request);
+  report::Jobs jobs;
+  for (const auto& job : judged.judgement.jobs) {
+    const auto* lead = report::leading_failure(job);
+    if ((!status || job.status == *status) && (toolchain.empty() || job.key().toolchain == toolchain) &&
+        (signature.empty() || (lead != nullptr && lead->signature == signature))) {
+      jobs.push_back(&job);
+    }
+  }
+  Json list = Json::array();
+  for (size_t i = slice.begin(jobs.size()); i < slice.end(jobs.size()); ++i) {
+    const auto* lead = report::leading_failure(*jobs[i]);
+    list.push_back(report::job_json(*jobs[i]));
+    list.back()["headline"] = lead == nullptr ? Json() : Json(report::headline(*lead->failure));
+  }
+  return {
+      {"format", 1},
+      {"run", judged.run.id},
+      {"filter", {{"status", request.text("status")}, {"toolchain", toolchain}, {"signature", signature}}},
+      {"paging", paging_json(request, slice, jobs.size())},
+      {"jobs", std::move(list)}};
+}
+
+Json job_view(const Database& database, const Request& request) {
+  model::JobKey key{request.required("file"), request.required("toolchain")};
+  if (!request.text("board").empty()) key.board = request.text("board");
+  const model::JudgedRun judged = named_run(database, request);
+  const model::JobResult* job = report::find_job(judged.judgement, key);
+  if (job == nullptr) refuse(404, "run {} has no job {}", judged.run.id, label_of(key));
+
+  report::JobViewOptions options{.run_name = fmt::format("{}/runs/{}", request.base.text(), judged.run.id),
+                                 .read_log = store::stored_logs(database, judged.run.id),
+                                 .checks = slice_of(request, 100)};
+  if (!request.text("failure").empty()) {
+    options.failure = request.number("failure", 0, 0, INT32_MAX);
+    if (*options.failure >= report::failures_shown(*job).size())
+      refuse(404, "{} has no failure {}", label_of(key), *options.failure);
+  }
+  Json view = report::job_view(judged, *job, options);
+  view["paging"] = paging_json(request, options.checks, view["results"]["total"]);
+  return view;
+}
+
+std::string log_text(const Database& database, const Request& request) {
+  const std::string name = request.required("name");
+  const std::string id = run_id(database, request.run);
+  std::string text = store::stored_logs(database, id)(name);
+  if (text.empty())
+    refuse(404, "run {} has no log \"{}\"; only those of attempts with failures are kept", id, name);
+  return text;
+}
+
+std::string run_document(const Database& database, const Request& request) {
+  std::vector<model::Configuration> configurations;
+  if (const std::string text = request.text("configurations"); !text.empty()) {
+    try {
+      const char* source = "the parameter \"configurations\"";
+      codec::reading(source, [&] { codec::parse(text, source).get_to(configurations); });
+    } catch (const sys::Error& error) {
+      refuse(400, "{}", error.what());
+    }
+  }
+  const bool with_logs = request.says("logs", "all");
+  const model::JudgedRun judged = judged_run(database, run_id(database, request.run, configurations));
+  return codec::encode_document(judged.run, with_logs ? store::log_names(judged.run) : sys::Strings(),
+                                store::stored_logs(database, judged.run.id))
+      .bytes;
+}
+
+Json compare_view(const Database& database, const Request& request) {
+  constexpr size_t kSuggestions = 30;
+  const auto recent = store::list_runs(database, {}, 0, kSuggestions);
+  std::string after = request.text("after");
+  std::string before = request.text("before");
+  if (!after.empty() || !recent.empty()) after = after.empty() ? recent[0].id : run_id(database, after);
+  before = before.empty() ? store::run_before(database, after).value_or("") : run_id(database, before);
+
+  Json view = before.empty() ? Json{{"format", 1}, {"verdict", nullptr}}
+                             : comparison_json(database, request, before, after);
+  view["filter"] = {{"before", before}, {"after", after}};
+  for (const char* name : {"before_toolchain", "after_toolchain", "change"})
+    view["filter"][name] = request.text(name);
+  view["recent"] = Json::array();
+  for (const auto& run : recent) view["recent"].push_back(run_row_json(run));
+  return view;
+}
+
+}  // namespace server

@@ -1,0 +1,84 @@
+#include "server/views.h"
+
+#include "judge/verdict.h"
+#include "report/json_values.h"
+#include "store/runs.h"
+#include "sys/clock.h"
+
+namespace server {
+namespace {
+
+constexpr size_t kLargestLimit = 1000;
+constexpr size_t kLargestOffset = 1'000'000'000;
+
+}  // namespace
+
+std::string run_id(const Database& database, const std::string& name,
+                   const std::vector<model::Configuration>& configurations) {
+  constexpr std::string_view kBranch = "branch=";
+  if (store::has_run(database, name)) return name;
+  if (name == "latest") {
+    const auto newest = store::list_runs(database, {.side_runs = false}, 0, 1);
+    if (newest.empty()) refuse(404, "there is no run yet, pull requests and repros aside");
+    return newest[0].id;
+  }
+  if (name.starts_with(kBranch)) {
+    const std::string branch = name.substr(kBranch.size());
+    if (const auto found = store::newest_on_branch(database, branch, configurations)) return found->id;
+    refuse(404, "there is no run of the branch {}{}", branch,
+           configurations.empty() ? "" : " with the same configuration");
+  }
+  const auto found = store::runs_named(database, name);
+  if (found.empty()) refuse(404, "there is no run \"{}\"", name);
+  if (found.size() > 1)
+    refuse(400, "\"{}\" fits several runs, such as {} and {}", name, found[0].id, found[1].id);
+  return found[0].id;
+}
+
+model::JudgedRun judged_run(const Database& database, const std::string& id) {
+  auto run = store::load_run(database, id);
+  if (!run) refuse(404, "run {} is not stored: it is under way, or it never finished", id);
+  return judge::judged(std::move(*run));
+}
+
+Json run_row_json(const store::RunRow& run) {
+  using report::or_null;
+  return {{"run", run.id},
+          {"origin", run.origin},
+          {"started", sys::utc_text(run.started)},
+          {"seconds", run.seconds},
+          {"verdict", run.verdict},
+          {"host", or_null(run.host)},
+          {"branch", or_null(run.branch)},
+          {"commit", or_null(run.commit)},
+          {"pull_request", or_null(run.pull_request)},
+          {"jobs", run.jobs},
+          {"failed", run.failed},
+          {"flaky", run.flaky},
+          {"checks", run.checks}};
+}
+
+Json configuration_json(const model::Configuration& configuration) {
+  const auto& [toolchain, board, flags, check_type, gpu, branch] = configuration;
+  return {{"toolchain", toolchain},   {"board", board}, {"flags", flags},
+          {"check_type", check_type}, {"gpu", gpu},     {"branch", branch}};
+}
+
+report::Slice slice_of(const Request& request, size_t usual_limit) {
+  return {request.number("offset", 0, 0, kLargestOffset),
+          request.number("limit", usual_limit, 1, kLargestLimit)};
+}
+
+Json paging_json(const Request& request, report::Slice slice, size_t total) {
+  const size_t begin = slice.begin(total);
+  const size_t end = slice.end(total);
+  const auto at = [&](size_t offset) { return Json(request.query_with("offset", std::to_string(offset))); };
+  return {{"total", total},
+          {"offset", slice.offset},
+          {"limit", slice.limit},
+          {"count", end - begin},
+          {"previous", begin > 0 ? at(begin - std::min(begin, slice.limit)) : Json()},
+          {"next", end < total ? at(end) : Json()}};
+}
+
+}  // namespace server
