@@ -89,6 +89,8 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         million = write_sum(scratch / "million.sum", 1_000_000, 1)
+        crlf = scratch / "crlf.sum"
+        crlf.write_bytes(million.read_bytes().replace(b"\n", b"\r\n"))
         old, new = (write_sum(scratch / f"{seed}.sum", 28_000, seed) for seed in (1, 2))
         big = given or scratch / "big.sqlite"
         if not big.exists():
@@ -96,6 +98,9 @@ def main() -> int:
         first = fill(scratch / "runs.sqlite", 1)
         met = [
             timed("import 1,000,000 checks", 3, lambda n: ["import", million, "--db", scratch / f"{n}.db"]),
+            timed(
+                "the same, saved with CRLF", 3, lambda n: ["import", crlf, "--db", scratch / f"crlf{n}.db"]
+            ),
             timed("diff two files of 28,000 checks", 0.3, lambda _: ["diff", old, new], exit_code=1),
             timed("history among 2,000 runs", 0.2, lambda _: ["history", "file-003", "--db", big]),
             timed("flaky among 2,000 runs", 0.2, lambda _: ["flaky", "--db", big]),

@@ -133,6 +133,7 @@ class Importer {
     if (!log_.empty() && !ends_in_log && !stopped_early && !job.cut_off) ++unproven_;
     auto records = records_of(job.messages, log);
     if (!stopped_early && !job.cut_off) records.push_back({.type = Record::Type::end});
+    attempt.checks.reserve(job.messages.size());
     read_records(records, log, masks_, attempt);
     if (stopped_early && !job.cut_off) {
       attempt.failures.push_back({.kind = model::Kind::unfinished,

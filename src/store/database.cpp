@@ -19,6 +19,8 @@ Database::Database(fs::path path) : path_(std::move(path)) {
     sql_->tryExec(sys::is_on_network_mount(path_) ? "PRAGMA journal_mode = DELETE"
                                                   : "PRAGMA journal_mode = WAL");
     sql_->exec("PRAGMA synchronous = FULL");
+    // With the usual 2 MB, a large import writes each page of an index many times over.
+    sql_->exec("PRAGMA cache_size = -16384");
   } catch (const SQLite::Exception& error) {
     sys::fail("cannot use the database {}: {}; give another --db", path_, error.what());
   }

@@ -2,11 +2,17 @@
 
 #include <zstd.h>
 
+#include <memory>
+
 namespace sys {
 
 std::string compress(std::string_view data) {
   std::string frame(ZSTD_compressBound(data.size()), '\0');
-  const size_t size = ZSTD_compress(frame.data(), frame.size(), data.data(), data.size(), 3);
+  // Setting one up costs more than packing a short list of checks.
+  thread_local const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> context(ZSTD_createCCtx(),
+                                                                                  ZSTD_freeCCtx);
+  const size_t size =
+      ZSTD_compressCCtx(context.get(), frame.data(), frame.size(), data.data(), data.size(), 3);
   if (ZSTD_isError(size) != 0) fail("cannot compress: {}", ZSTD_getErrorName(size));
   frame.resize(size);
   return frame;

@@ -135,7 +135,7 @@ def test_a_kill_in_an_import_leaves_the_database_whole(ws):
     files = 20_000
     large = write_sum(ws, "large.sum", {f"f{n}": [f"PASS: {n} {n**40:x}"] for n in range(files)}, day=2)
     process = ws.start("import", large)
-    # SQLite spills into its journal long before so large a transaction ends.
+    # The journal begins to grow while the transaction is being written.
     journal = ws.root / ".dejaroc/db.sqlite-wal"
     wait_for(lambda: process.poll() is not None or (journal.exists() and journal.stat().st_size > 0))
     process.kill()

@@ -53,7 +53,7 @@ TEST_F(Schema, AKillInAMigrationLeavesTheOldVersionWhole) {
     const pid_t child = fork();
     if (child == 0) {
       const store::Database database(path_);
-      database.sql().exec(fmt::format("PRAGMA journal_mode = {}", journal));
+      database.sql().exec(fmt::format("PRAGMA journal_mode = {}; PRAGMA cache_size = 100", journal));
       database.sql().createFunction("die", 0, false, nullptr,
                                     [](sqlite3_context*, int, sqlite3_value**) { raise(SIGKILL); });
       store::migrate(database, steps_with({kLargeStep, "SELECT die()"}));
