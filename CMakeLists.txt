@@ -74,6 +74,7 @@ foreach(folder harness testsuites xfail)
 endforeach()
 foreach(name test_rocgdb test_rocr-debug-agent)
   file(CREATE_LINK dejaroc ${CMAKE_BINARY_DIR}/bin/${name} SYMBOLIC)
+  file(CREATE_LINK ${CMAKE_SOURCE_DIR}/harness/amd/${name}.py ${CMAKE_BINARY_DIR}/bin/${name}.py SYMBOLIC)
 endforeach()
 
 # For the benchmarks; `scripts/build fill_database` makes it.

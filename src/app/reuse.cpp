@@ -4,6 +4,7 @@
 #include "judge/job_judge.h"
 #include "store/planning.h"
 #include "store/runs.h"
+#include "sys/clock.h"
 #include "sys/files.h"
 
 namespace app {
@@ -71,6 +72,7 @@ void Reuse::take_earlier_results(const store::Database& database, model::Run& ru
 
     model::Attempt& attempt = run.attempts.emplace_back(*earlier->second);
     attempt.number = 1;
+    attempt.started = sys::wall_time();
     attempt.evidence.clear();
     if (attempt.reused_from.empty()) attempt.reused_from = *id;
     bring_files(database, source.found, *earlier->second, directory / directory_of(attempt));

@@ -18,5 +18,10 @@ void add_flaky(Flags& program);
 void add_gc(Flags& program);
 void add_serve(Flags& program);
 void add_upload(Flags& program);
+void add_doctor(Flags& program);
+
+// Programs of their own, with AMD's flags. `script` is where the script or link that was started lies.
+int test_rocgdb(const sys::Strings& arguments, const fs::path& script);
+int test_rocr_debug_agent(const sys::Strings& arguments, const fs::path& script);
 
 }  // namespace cli

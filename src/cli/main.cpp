@@ -1,8 +1,13 @@
 #include "cli/commands.h"
 #include "report/style.h"
 #include "store/database.h"
+#include "sys/environment.h"
 
 namespace {
+
+bool is_amd_command(std::string_view name) {
+  return name == "test_rocgdb" || name == "test_rocr-debug-agent";
+}
 
 int run_dejaroc(const sys::Strings& arguments) {
   cli::Program program(
@@ -21,17 +26,34 @@ int run_dejaroc(const sys::Strings& arguments) {
   cli::add_gc(program);
   cli::add_serve(program);
   cli::add_upload(program);
+  cli::add_doctor(program);
   return program.run(arguments);
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
+  sys::Strings arguments(argv + std::min(argc, 1), argv + argc);
+  const std::string started_as = argc > 0 ? argv[0] : "";
+  // AMD's two commands are links to this program, or its first argument.
+  std::string name = fs::path(started_as).stem();
+  if (!is_amd_command(name) && !arguments.empty() && is_amd_command(arguments[0])) {
+    name = arguments[0];
+    arguments.erase(arguments.begin());
+  }
   try {
-    return run_dejaroc({argv + 1, argv + argc});
+    if (!is_amd_command(name)) return run_dejaroc(arguments);
+    const fs::path script =
+        fs::absolute(sys::variable("DEJAROC_SCRIPT")
+                         .value_or(sys::find_program(started_as, sys::own_variables()).value_or(started_as)));
+    return name == "test_rocgdb" ? cli::test_rocgdb(arguments, script)
+                                 : cli::test_rocr_debug_agent(arguments, script);
   } catch (const std::exception& error) {
     const char* source = store::is_database_error(error) ? "the database: " : "";
-    report::print(stderr, fmt::format("dejaroc: error: {}{}\n", source, sys::printable_lines(error.what())));
+    report::print(stderr, fmt::format("{} {}{}\n", is_amd_command(name) ? "[X] Error:" : "dejaroc: error:",
+                                      source, sys::printable_lines(error.what())));
+    // For AMD's commands, only bad flags are exit code 2.
+    if (is_amd_command(name) && dynamic_cast<const sys::UsageError*>(&error) == nullptr) return cli::kFail;
     return cli::kSetUpError;
   }
 }

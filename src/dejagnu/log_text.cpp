@@ -68,6 +68,13 @@ std::string crash_line(std::string_view log) {
   return first_match(log, {&internal, &fatal});
 }
 
+std::string without_colours(std::string_view output) {
+  static const RE2 colour(R"(\x1b\[[0-9;]*[mK]|\r)", RE2::Latin1);
+  std::string text(output);
+  RE2::GlobalReplace(&text, colour, "");
+  return text;
+}
+
 std::string compiler_error_line(std::string_view output) {
   static const RE2 error(R"((?im)^(.*(?:\berror\b ?:|undefined reference|cannot find).*)$)", RE2::Latin1);
   const std::string line = first_match(output, {&error});

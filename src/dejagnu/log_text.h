@@ -18,6 +18,8 @@ Exchange last_exchange(std::string_view log, std::string_view sent);
 
 // The line that says why the debugger went down, such as its internal error; empty if there is none.
 std::string crash_line(std::string_view log);
+// Compilers write to a terminal, and some colour their output whatever they are told.
+std::string without_colours(std::string_view output);
 // The first error in a compiler's output.
 std::string compiler_error_line(std::string_view output);
 // The compiler that the output says is not installed; empty if it says something else.

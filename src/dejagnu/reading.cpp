@@ -180,12 +180,13 @@ class Reader {
     }
   }
 
-  void note_broken_build(std::string_view output) {
+  void note_broken_build(std::string_view coloured) {
+    const std::string output = without_colours(coloured);
     if (std::string absent = absent_compiler(output); !absent.empty()) {
       attempt_.missing_compiler = fs::path(absent).filename();
       broken_.reset();
     } else if (!broken_ || broken_->output != output) {
-      broken_ = BrokenBuild{.output = std::string(output), .offset = offset_};
+      broken_ = BrokenBuild{.output = output, .offset = offset_};
     }
   }
 
@@ -203,7 +204,7 @@ class Reader {
     const BrokenBuild broken = *std::exchange(broken_, std::nullopt);
     return add({.kind = Kind::build,
                 .cause = tidy(compiler_error_line(broken.output), kLongestCause),
-                .detail = sys::replace_all(tidy(broken.output, kLongestDetail), "\r", ""),
+                .detail = tidy(broken.output, kLongestDetail),
                 .log_line = line_at(broken.offset)});
   }
 

@@ -55,7 +55,7 @@ fs::path absolute_path(const fs::path& path) {
 }
 
 Located locate(const Places& given) {
-  const auto tree = find_tree(given.rocm);
+  const auto tree = given.look_for_tree || !given.rocm.empty() ? find_tree(given.rocm) : std::nullopt;
   Located found{.rocm = tree ? tree->root : fs::path()};
   const auto variables = attempt_variables({.rocm = found.rocm});
   if (!given.debugger.empty()) {

@@ -10,6 +10,8 @@ struct Places {
   fs::path suite;
   std::string debugger;
   fs::path rocm;
+  // Whether, with no `rocm`, the environment and /opt/rocm may supply a tree.
+  bool look_for_tree = true;
 };
 
 struct Located {

@@ -1,5 +1,6 @@
 #include "host/toolchains.h"
 
+#include "sys/machine.h"
 #include "sys/process.h"
 
 namespace host {
@@ -94,18 +95,29 @@ std::optional<fs::path> program_of(const std::string& command, const sys::Variab
   return words.empty() ? std::nullopt : sys::find_program(words[0], variables);
 }
 
-sys::Strings gpu_compiler(GpuLanguage language, const std::string& preferred,
-                          const sys::Variables& variables) {
-  if (language == GpuLanguage::cuda) {
-    return sys::find_program("nvcc", variables) ? sys::Strings{"nvcc", "-x", "cu"} : sys::Strings{};
+sys::Strings gpu_probe_build(const std::vector<model::Gpu>& gpus, const std::string& hip_compiler,
+                             const sys::Variables& variables, const fs::path& directory) {
+  const bool nvidia = gpus.at(0).vendor == model::Vendor::nvidia;
+  const sys::Strings candidates =
+      nvidia ? sys::Strings{"nvcc"} : sys::Strings{hip_compiler, "hipcc", "amdclang++"};
+  const auto compiler = std::find_if(candidates.begin(), candidates.end(), [&](const std::string& command) {
+    return program_of(command, variables).has_value();
+  });
+  if (compiler == candidates.end()) return {};
+  sys::Strings argv = sys::shell_words(*compiler);
+  if (!argv[0].ends_with("hipcc")) argv.insert(argv.end(), {"-x", nvidia ? "cu" : "hip"});
+  for (const auto& gpu : gpus) {
+    if (gpu.target.empty()) continue;
+    const std::string flag = nvidia
+                                 ? fmt::format("-gencode=arch=compute_{0},code=sm_{0}", gpu.target.substr(3))
+                                 : "--offload-arch=" + gpu.target;
+    if (!sys::has(argv, flag)) argv.push_back(flag);
   }
-  for (const std::string& command : sys::Strings{preferred, "hipcc", "amdclang++"}) {
-    if (!program_of(command, variables)) continue;
-    sys::Strings argv = sys::shell_words(command);
-    if (!argv[0].ends_with("hipcc")) argv.insert(argv.end(), {"-x", "hip"});
-    return argv;
-  }
-  return {};
+  // hipcc hands its arguments to a shell, so they hold no path.
+  sys::write_file(directory / "gpu-probe.cpp",
+                  sys::read_file(sys::data_directory() / "harness/gpu/probe.hip"));
+  argv.insert(argv.end(), {"gpu-probe.cpp", "-o", "gpu-probe"});
+  return argv;
 }
 
 }  // namespace host

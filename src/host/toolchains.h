@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/settings.h"
+#include "model/run.h"
 #include "sys/environment.h"
 
 namespace host {
@@ -15,9 +15,9 @@ void examine_toolchain(model::Toolchain& toolchain, const sys::Variables& variab
 // The program that a compiler command starts.
 std::optional<fs::path> program_of(const std::string& command, const sys::Variables& variables);
 
-// The command that compiles a HIP source, or for NVIDIA a CUDA source; empty if there is no such compiler.
-enum class GpuLanguage { hip, cuda };
-sys::Strings gpu_compiler(GpuLanguage language, const std::string& preferred,
-                          const sys::Variables& variables);
+// Puts the source of the GPU probe into `directory`, and gives the command that builds it there as gpu-probe,
+// as HIP or for NVIDIA as CUDA. Empty if there is no such compiler.
+sys::Strings gpu_probe_build(const std::vector<model::Gpu>& gpus, const std::string& hip_compiler,
+                             const sys::Variables& variables, const fs::path& directory);
 
 }  // namespace host

@@ -43,7 +43,8 @@ const Toolchain* find_toolchain(const Settings& settings, std::string_view name)
 double seconds_of(const Run& run) {
   double end = run.started;
   for (const auto& attempt : run.attempts) {
-    if (attempt.reused_from.empty()) end = std::max(end, attempt.started + attempt.seconds + attempt.waited);
+    end =
+        std::max(end, attempt.started + (attempt.reused_from.empty() ? attempt.seconds + attempt.waited : 0));
   }
   return end - run.started;
 }

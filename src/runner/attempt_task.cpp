@@ -59,13 +59,13 @@ class AttemptTask {
   }
 
   AttemptOutcome run() {
-    const Placement& placement = assignment_.placement;
-    if (assignment_.probe_first) {
-      on_activity_(Activity::waiting);
-      shop_.gpus.examine(placement, std::nullopt, shop_.stopping);
-    }
+    // It keeps its worker meanwhile, or every job would start and then wait here.
+    shop_.gpus.examine(assignment_.probe_first, std::nullopt, shop_.stopping);
+    if (shop_.gpus.is_sick(assignment_.probe_first)) attempt_.standing = Standing::spoiled;
     clock_ = sys::steady_time();
-    if (assignment_.job->gpu == GpuNeed::throughout || assignment_.alone) locks_.request_gpu_throughout();
+    // The debug agent's script knows of no lock.
+    if (assignment_.job->gpu == GpuNeed::throughout || assignment_.alone || shop_.settings.agent)
+      locks_.request_gpu_throughout();
     while (may_go_on() && locks_.waiting() && !locks_.try_grant()) {
       on_activity_(Activity::waiting);
       sys::sleep_for(kQuickPoll);

@@ -26,7 +26,8 @@ struct Assignment {
   int timeout = 0;
   Placement placement;
   bool alone = false;
-  bool probe_first = false;
+  // Devices that must pass the probe before the attempt starts.
+  Placement probe_first;
 };
 
 enum class Activity { computing, waiting, on_gpu };

@@ -17,11 +17,13 @@ std::string lock_name(const model::Gpu& gpu) { return fmt::format("gpu-{}.lock",
 }  // namespace
 
 GpuPool::GpuPool(const model::Run& run, const sys::Variables& variables, const fs::path& shared, int workers)
-    : leases_(run.settings.gpu.lock_directory), probe_(run.settings, variables, shared) {
+    : must_probe_(run.settings.gpu.probe_before_each_file),
+      leases_(run.settings.gpu.lock_directory),
+      probe_(run.settings, variables, shared) {
   const bool wanted = std::any_of(run.plan.begin(), run.plan.end(), [](const model::Job& job) {
     return job.gpu != model::GpuNeed::none && job.left_out.empty();
   });
-  if (!wanted || run.environment.gpus.empty()) return;
+  if (!(wanted || must_probe_) || run.environment.gpus.empty()) return;
   for (const auto& gpu : run.environment.gpus) {
     devices_.push_back({gpu});
     // An unusable --lock-dir is a set-up error, and should be one before any test runs.
@@ -50,6 +52,7 @@ void GpuPool::commission() {
     std::vector<model::Gpu> gpus;
     for (const auto& device : devices_) gpus.push_back(device.gpu);
     if (const auto obstacle = probe_.prepare(gpus, cancelled); obstacle && !cancelled()) {
+      if (must_probe_) throw sys::Error(*obstacle);
       const std::lock_guard lock(mutex_);
       news_.remarks.push_back(
           fmt::format("The GPUs were not probed: {}. --gpu-probe gives a probe of your own.", *obstacle));
@@ -106,6 +109,16 @@ std::optional<Placement> GpuPool::place(const GpuWish& wish) {
     if (sees_all || wish.alone || &device == chosen) placement.leased.push_back(lock_name(device.gpu));
   }
   return placement;
+}
+
+std::optional<Placement> GpuPool::all_devices() const {
+  const std::lock_guard lock(mutex_);
+  Placement all;
+  for (const auto& device : devices_) {
+    if (device.health == Health::unprobed) return std::nullopt;
+    all.visible.push_back(device.gpu);
+  }
+  return all;
 }
 
 void GpuPool::vacate(const Placement& placement) {

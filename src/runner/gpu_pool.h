@@ -44,6 +44,8 @@ class GpuPool {
   std::unique_ptr<Lease> request(const Placement& placement);
   void note_holder(const Placement& placement, const model::JobKey& job);
   bool is_sick(const Placement& placement) const;
+  // All devices, once each has had its first probe.
+  std::optional<Placement> all_devices() const;
 
   // Probes the visible devices under their leases, and takes one that stays sick out of use. `suspect` is
   // the job whose failure prompted this. True if this very call found one sick.
@@ -76,6 +78,7 @@ class GpuPool {
 
   mutable std::mutex mutex_;
   std::vector<Device> devices_;
+  bool must_probe_;
   int most_pinned_ = 2;
   News news_;
   LeaseTable leases_;

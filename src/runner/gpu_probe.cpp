@@ -1,11 +1,8 @@
 #include "runner/gpu_probe.h"
 
-#include <set>
-
 #include "dejagnu/log_text.h"
 #include "host/gpus.h"
 #include "host/toolchains.h"
-#include "sys/machine.h"
 
 namespace runner {
 
@@ -18,27 +15,14 @@ std::optional<std::string> GpuProbe::prepare(const std::vector<model::Gpu>& gpus
     argv_ = {"sh", "-c", settings_.gpu.probe};
     return std::nullopt;
   }
-  const bool nvidia = gpus.at(0).vendor == model::Vendor::nvidia;
-  sys::Strings build = host::gpu_compiler(nvidia ? host::GpuLanguage::cuda : host::GpuLanguage::hip,
-                                          settings_.hip_compiler, variables_);
-  if (build.empty())
-    return fmt::format("there is no {} to build the probe", nvidia ? "nvcc" : "HIP compiler");
-  std::set<std::string> targets;
-  for (const auto& gpu : gpus) {
-    if (gpu.target.empty() || !targets.insert(gpu.target).second) continue;
-    build.push_back(nvidia ? fmt::format("-gencode=arch=compute_{0},code=sm_{0}", gpu.target.substr(3))
-                           : "--offload-arch=" + gpu.target);
-  }
-  const fs::path program = shared_ / "gpu-probe";
-  // hipcc hands its arguments to a shell, so the source too must have a safe path.
-  fs::copy_file(sys::data_directory() / "harness/gpu/probe.hip", shared_ / "gpu-probe.cpp");
-  build.insert(build.end(), {shared_ / "gpu-probe.cpp", "-o", program});
+  const sys::Strings build = host::gpu_probe_build(gpus, settings_.hip_compiler, variables_, shared_);
+  if (build.empty()) return "there is no GPU compiler to build the probe";
   const auto built =
       sys::capture({.argv = build, .variables = variables_, .directory = shared_}, 300, cancelled);
   if (!built.ok())
     return fmt::format("{} cannot build the probe: {}", build[0], dejagnu::compiler_error_line(built.text));
   argv_ = settings_.launcher;
-  argv_.push_back(program);
+  argv_.push_back(shared_ / "gpu-probe");
   return std::nullopt;
 }
 

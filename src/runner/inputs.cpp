@@ -124,7 +124,7 @@ std::string dejagnu_hash(const sys::Variables& variables, FileHashes& files) {
                      files.of_all(host::with_libraries({dejagnu.expect}, variables)),
                      files.of(setting("HOME") / ".dejagnurc"), files.of(init),
                      init.empty() ? "" : files.of_tree(init.parent_path() / "boards"),
-                     files.of(sys::data_directory() / "harness/dejagnu/glue.exp"));
+                     files.of_tree(sys::data_directory() / "harness/dejagnu"));
 }
 
 std::string shared_hash(const model::Settings& settings, const sys::Variables& variables,

@@ -157,6 +157,11 @@ class Scheduler {
         return std::nullopt;
       return assignment;
     }
+    if (run_.settings.gpu.probe_before_each_file) {
+      const auto all = gpus_.all_devices();
+      if (!all) return std::nullopt;
+      assignment.probe_first = *all;
+    }
     if (state.job->gpu == model::GpuNeed::none) return assignment;
     const GpuWish wish = next_gpu_wish(run_, *state.job, counted);
     auto placement = gpus_.place(wish);
@@ -164,7 +169,7 @@ class Scheduler {
     assignment.placement = std::move(*placement);
     assignment.alone = wish.alone;
     // A job is blamed for a second sick device only if that one was healthy just before.
-    assignment.probe_first = run_.settings.gpu.probe_before_each_file || state.gpus_sickened > 0;
+    if (state.gpus_sickened > 0) assignment.probe_first = assignment.placement;
     return assignment;
   }
 

@@ -1,0 +1,1 @@
+test_rocgdb.py
