@@ -3,6 +3,7 @@
 #include "app/plan_run.h"
 #include "app/publish.h"
 #include "app/reuse.h"
+#include "app/scratch.h"
 #include "judge/verdict.h"
 #include "runner/scheduler.h"
 #include "store/planning.h"
@@ -28,7 +29,7 @@ class Sitting {
         conduct_(conduct),
         history_file_(conduct.history),
         history_(history_file_.jobs()),
-        scratch_(scratch_parent(conduct.scratch)),
+        scratch_(conduct.scratch),
         options_{.workers = workers_of(conduct),
                  .deadline = stop_time(conduct.deadline),
                  .fail_fast = conduct.fail_fast,
@@ -74,7 +75,7 @@ class Sitting {
   std::optional<store::Database> database_;
   HistoryFile history_file_;
   model::History history_;
-  sys::TempDir scratch_;
+  RunScratch scratch_;
   runner::Options options_;
 };
 
@@ -139,20 +140,6 @@ model::JudgedRun resume_run(const fs::path& directory, const Conduct& conduct, c
   require_same_tools(run);
   record_machine(run, directory, recorder, workers_of(conduct));
   return Sitting(std::move(run), conduct).work(directory, recorder, audience, nullptr);
-}
-
-fs::path scratch_parent(const fs::path& given) {
-  if (given.empty()) {
-    const fs::path usual = sys::variable("TMPDIR").value_or("/tmp");
-    std::error_code error;
-    const fs::path real = fs::canonical(usual, error);
-    return sys::is_plain_word(real.native()) ? real : "/tmp";
-  }
-  sys::make_directories(given);
-  fs::path real = fs::canonical(given);
-  if (!sys::is_plain_word(real.native()))
-    sys::fail("--scratch {} has characters that GDB's suite cannot take in a path", real);
-  return real;
 }
 
 fs::path directory_for(const model::Run& run, const Conduct& conduct) {

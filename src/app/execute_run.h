@@ -35,7 +35,4 @@ std::optional<double> stop_time(double deadline);
 model::JudgedRun conclude(model::Run run, const fs::path& directory, const store::Database* database,
                           const HistoryFile& history, const Conduct& conduct);
 
-// Where attempts work: --scratch if it is given, else TMPDIR if the suite can take its path.
-fs::path scratch_parent(const fs::path& given);
-
 }  // namespace app

@@ -65,8 +65,9 @@ GpuDemand gpu_demand(const Selection& selection, const PlannedRun& planned) {
 
 PlannedRun select_jobs(const RunRequest& request) {
   const Selection& selection = request.selection;
-  PlannedRun planned{.run = {.settings = request.settings, .policy = request.policy},
-                     .located = host::locate(selection.places)};
+  // Not in the braces: GCC 12 destroys a nested aggregate twice if a later initializer throws.
+  const host::Located located = host::locate(selection.places);
+  PlannedRun planned{.run = {.settings = request.settings, .policy = request.policy}, .located = located};
   model::Settings& settings = planned.run.settings;
   settings.suite = planned.located.suite;
   settings.debugger = planned.located.debugger;

@@ -1,6 +1,7 @@
 #include "app/repro.h"
 
 #include "app/repro_plan.h"
+#include "app/scratch.h"
 #include "dejagnu/runtest.h"
 #include "dejagnu/shell_script.h"
 #include "host/gpus.h"

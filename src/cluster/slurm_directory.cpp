@@ -30,12 +30,14 @@ Submission SlurmDirectory::read() const {
   const codec::Json json = codec::parse(sys::read_text(source, sys::kMegabyte), source);
   codec::require_format(json, kFormat, source);
   const Submission submission = codec::reading(source, [&] {
-    return Submission{.shards = json.at("shards"),
-                      .retries = json.at("retries"),
-                      .resources = {json.at("partition"), json.at("account"), json.at("time"),
-                                    json.at("gpus"), json.at("cpus"), json.at("options").get<sys::Strings>()},
-                      .cluster = json.at("cluster"),
-                      .baseline = json.at("baseline")};
+    Submission read;
+    json.at("shards").get_to(read.shards);
+    json.at("retries").get_to(read.retries);
+    read.resources = {json.at("partition"), json.at("account"), json.at("time"),
+                      json.at("gpus"),      json.at("cpus"),    json.at("options").get<sys::Strings>()};
+    read.cluster = json.at("cluster");
+    read.baseline = json.at("baseline");
+    return read;
   });
   if (submission.shards < 1 || submission.shards > kMostShards)
     sys::fail("{} is malformed: it has no usable number of shards", source);

@@ -101,9 +101,9 @@ std::string require_debugger(const fs::path& debugger, const sys::Variables& var
   }
   const auto version = sys::capture({.argv = {debugger, "--version"}, .variables = variables}, 120);
   if (!version.ok()) sys::fail("the debugger {} does not start: it {}", debugger, version.complaint());
-  // Wrappers and cuda-gdb print lines of their own first.
+  // A wrapper, such as cuda-gdb's, may print lines of its own first.
   for (const auto line : sys::lines(version.text)) {
-    if (line.starts_with("GNU gdb")) return std::string(line);
+    if (line.starts_with("GNU gdb") || line.starts_with("NVIDIA")) return std::string(line);
   }
   return sys::first_line(version.text);
 }

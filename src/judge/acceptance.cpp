@@ -48,7 +48,7 @@ struct Sighting {
   // In place of the check, if its name is another in each attempt.
   std::string pattern;
 
-  auto operator<=>(const Sighting&) const = default;  // NOLINT(modernize-use-nullptr)
+  auto operator<=>(const Sighting&) const = default;
 };
 
 class JobAcceptance {

@@ -48,12 +48,24 @@ def tree(tmp_path):
 def test_the_final_status(tree):
     tree.add("passes", "pass a")
     tree.add("both", "fail a")
-    tree.add("clang", 'if {[string match clang* $CC_FOR_TARGET]} {fail a} else {pass a}')
+    tree.add("clang", "if {[string match clang* $CC_FOR_TARGET]} {fail a} else {pass a}")
     tree.add("flakes", ONCE + "pass a; if {$first} {fail b}")
     tree.add("crashes", 'clean_restart; gdb_test "maint internal-error boom" never')
     tree.add("dies", "pass a; exit 0")
-    tree.ignore(Generic=["gdb.t/both.exp", "gdb.t/crashes.exp", "gdb.x/unselected.exp"], LLVM=["gdb.t/clang.exp", "gdb.t/passes.exp"])
-    output = tree.amd("--parallel", "-j2", "--tests", "gdb.t", "--output-ignore-list-file", "new.json", env={"TOKEN": "hunter2"}, exit=1)
+    tree.ignore(
+        Generic=["gdb.t/both.exp", "gdb.t/crashes.exp", "gdb.x/unselected.exp"],
+        LLVM=["gdb.t/clang.exp", "gdb.t/passes.exp"],
+    )
+    output = tree.amd(
+        "--parallel",
+        "-j2",
+        "--tests",
+        "gdb.t",
+        "--output-ignore-list-file",
+        "new.json",
+        env={"TOKEN": "hunter2"},
+        exit=1,
+    )
     llvm = output.split("FINAL TEST STATUS")[1].split("[X] LLVM: FAIL\n")[1].split("[!] New Crashes")
     assert llvm[0] == (
         "[X] Total Failed Tests: 4\n"
@@ -64,7 +76,12 @@ def test_the_final_status(tree):
         "[!] Unused Ignored Failures (1):\n      gdb.t/passes.exp\n"
     )
     assert "internal-error: boom" in llvm[1]
-    for text in ("COMBINED GDB TESTSUITE ANALYSIS", "EXCLUSIVE FAILING TESTS COMPARISON", "Contents of gdb.log", "[X] OVERALL STATUS: FAIL"):
+    for text in (
+        "COMBINED GDB TESTSUITE ANALYSIS",
+        "EXCLUSIVE FAILING TESTS COMPARISON",
+        "Contents of gdb.log",
+        "[X] OVERALL STATUS: FAIL",
+    ):
         assert text in output
     assert "hunter2" not in output
     assert json.loads((tree.root / "new.json").read_text()) == {
@@ -94,13 +111,22 @@ def test_what_a_test_is_given(tree):
     suppressions.parent.mkdir()
     suppressions.touch()
     variables = {"ROCM_PATH": "/nowhere", "pythonLocation": "/usr", "ASAN_OPTIONS": "verbosity=0"}
-    tree.gnu("--optimization=-O3 -flto", "--runtestflags=--status EXTRA='a b'", "--default-timeout", 33, env=variables)
+    tree.gnu(
+        "--optimization=-O3 -flto",
+        "--runtestflags=--status EXTRA='a b'",
+        "--default-timeout",
+        33,
+        env=variables,
+    )
     (line,) = (line for line in (tree.suite / "gdb.sum").read_text().splitlines() if line.startswith("PASS"))
     *plain, path, libraries, asan = line.split(": ", 2)[2].split("|")
     assert plain == ["-O3 -flto", "amdclang++", "a b", "33", "0", "/usr"]
     assert path.startswith(f"{tree.rocm}/bin:{tree.rocm}/llvm/bin:{tree.rocm}/lib/llvm/bin:")
     assert libraries.startswith(f"{tree.rocm}/lib:{tree.rocm}/llvm/lib:{tree.rocm}/lib/llvm/lib")
-    assert asan == f"halt_on_error=0:log_path=<attempt>/sanitizer:detect_leaks=0:suppressions={suppressions}:verbosity=0"
+    assert (
+        asan
+        == f"halt_on_error=0:log_path=<attempt>/sanitizer:detect_leaks=0:suppressions={suppressions}:verbosity=0"
+    )
     assert "ROCM_PATH is /nowhere" in tree.gnu("--try-rocm-path", env=variables, exit=1)
 
 
@@ -109,15 +135,22 @@ def test_build_failures_and_sanitizer_reports_are_listed_but_fail_only_dejaroc_r
     shutil.copy(ROOT / "tests/hard_cases/gdb.hard/no-compile.exp", tree.suite / "gdb.t")
     status = tree.gnu().split("FINAL TEST STATUS")[1]
     assert "Build Failures, Which Tested Nothing (1):\n      gdb.t/no-compile.exp" in status
-    assert "Sanitizer Reports (1):\n      gdb.t/overflow.exp: AddressSanitizer: heap-buffer-overflow" in status
+    assert (
+        "Sanitizer Reports (1):\n      gdb.t/overflow.exp: AddressSanitizer: heap-buffer-overflow" in status
+    )
     tree.run("gdb.t/overflow.exp", "--retries", 0, exit=1)
     job = tree.report().job("overflow")
-    assert [f["signature"] for f in job["failures"]] == ["sanitizer: AddressSanitizer: heap-buffer-overflow overflow.c:_ in main"]
+    assert [f["signature"] for f in job["failures"]] == [
+        "sanitizer: AddressSanitizer: heap-buffer-overflow overflow.c:_ in main"
+    ]
     assert "READ of size 1" in (tree.latest / job["attempts"][0]["evidence"][0]).read_text()
 
 
 def test_gpu_tests_that_all_skip_fail_with_the_reason(tree):
-    tree.add("gdb.rocm/a", 'verbose -log "no ROCm-capable device is detected"; unsupported "require failed: no device"')
+    tree.add(
+        "gdb.rocm/a",
+        'verbose -log "no ROCm-capable device is detected"; unsupported "require failed: no device"',
+    )
     tree.add("gdb.dwarf2/b", "pass a")
     output = tree.amd(exit=1)
     assert "none passed a check on a GPU (require failed: no device)" in output
@@ -135,7 +168,9 @@ def test_ignored_files_are_retried_only_on_request(tree):
     (tree.state / "flakes.exp.gcc").unlink()
     assert "Flaky Tests (passed after retry) (1)" in tree.gnu("--retry-ignored-tests")
     (tree.state / "flakes.exp.gcc").unlink()
-    output = tree.gnu("--no-xfail", "--max-failed-retries", 0, "--skip-failed-test-log", "--group-results", exit=1)
+    output = tree.gnu(
+        "--no-xfail", "--max-failed-retries", 0, "--skip-failed-test-log", "--group-results", exit=1
+    )
     assert "    * gdb.t\n      * flakes.exp\n        * b\n" in output
     assert "Contents of gdb.log" not in output
 
@@ -147,25 +182,44 @@ def test_one_by_one_logs_and_timing(tree):
     tree.gnu("--timing", "--max-failed-retries", 1, exit=1)
     logs = tree.suite / "one_by_one_logs/GCC"
     assert "FAIL: gdb.t/flakes.exp: b" in (logs / "fail/gdb.t/flakes.log").read_text()
-    status = dict(line.split(": ") for line in (logs / "pass/gdb.t/flakes.retry-1.status").read_text().splitlines())
+    status = dict(
+        line.split(": ") for line in (logs / "pass/gdb.t/flakes.retry-1.status").read_text().splitlines()
+    )
     assert float(status.pop("duration_seconds")) > 0
-    assert status == {"test": "gdb.t/flakes.exp", "compiler": "GCC", "iteration": "2", "retry_number": "1", "status": "PASS", "wall_clock_timeout": "False"}
+    assert status == {
+        "test": "gdb.t/flakes.exp",
+        "compiler": "GCC",
+        "iteration": "2",
+        "retry_number": "1",
+        "status": "PASS",
+        "wall_clock_timeout": "False",
+    }
     timing = (tree.suite / "rocgdb_timing.log").read_text().splitlines()
-    assert [line.split()[-1] for line in timing] == ["gdb.t", "gdb.t/slow.exp", "gdb.t/flakes.exp", "gdb.t/fails.exp"]
+    assert [line.split()[-1] for line in timing] == [
+        "gdb.t",
+        "gdb.t/slow.exp",
+        "gdb.t/flakes.exp",
+        "gdb.t/fails.exp",
+    ]
     assert "N/A" in timing[-1]
 
 
 def test_the_sanity_check_runs_before_each_file(tree):
     for name in "abc":
         tree.add(name, "exec touch $env(HARD_STATE)/sick; pass a")
-    output = tree.gnu("--one-by-one", "--sanity-check", env={"DEJAROC_GPU_PROBE": 'test ! -e "$HARD_STATE/sick"'}, exit=1)
+    output = tree.gnu(
+        "--one-by-one", "--sanity-check", env={"DEJAROC_GPU_PROBE": 'test ! -e "$HARD_STATE/sick"'}, exit=1
+    )
     assert "System has become unreliable" in output
     assert sorted(tree.report().statuses().values()) == ["not-run", "not-run", "passed"]
     assert (tree.suite / "one_by_one_logs/dmesg.log").exists()
 
 
 def test_emulation(tree):
-    script(tree.rocm / "bin/mirage", 'echo "$1 $2 $3" >> "$HARD_STATE/calls"; [ "$1" = cleanup ] || { shift 4; exec "$@"; }')
+    script(
+        tree.rocm / "bin/mirage",
+        'echo "$1 $2 $3" >> "$HARD_STATE/calls"; [ "$1" = cleanup ] || { shift 4; exec "$@"; }',
+    )
     tree.add("gdb.rocm/a", 'set limit $timeout; load_lib rocm.exp; with_rocm_gpu_lock {pass "limit $limit"}')
     tree.amd("--emulate", "gfx950", "--gpu-tests", "--toolchain", "gnu")
     assert (tree.state / "calls").read_text() == "run --profile mi350x\ncleanup  \n"
@@ -175,7 +229,10 @@ def test_emulation(tree):
 @pytest.mark.parametrize(("check_type", "longest"), [("check", 10), ("check-read1", 1)])
 def test_read1_really_shortens_reads(tree, gdb_suite, check_type, longest):
     shutil.copy(gdb_suite / "lib/read1.c", tree.suite / "lib")
-    tree.add("reads", 'spawn printf 0123456789; after 1000; expect -re .+; pass "read [string length $expect_out(buffer)]"')
+    tree.add(
+        "reads",
+        'spawn printf 0123456789; after 1000; expect -re .+; pass "read [string length $expect_out(buffer)]"',
+    )
     tree.gnu("--check-type", check_type)
     assert f"reads.exp: read {longest}\n" in (tree.suite / "gdb.sum").read_text()
 
@@ -227,7 +284,9 @@ def agent(tree, plan, *args, exit):
     directory = tree.rocm / "tests/rocm-debug-agent"
     script(directory / "rocm-debug-agent-test", "")
     (directory / "run-test.py").write_text(AGENT)
-    return tree.call("--retry-delay", 0, *args, program="test_rocr-debug-agent", env={"PLAN": plan}, exit=exit)
+    return tree.call(
+        "--retry-delay", 0, *args, program="test_rocr-debug-agent", env={"PLAN": plan}, exit=exit
+    )
 
 
 def test_the_agents_flakes_are_named_and_each_log_is_kept(tree):
@@ -239,7 +298,9 @@ def test_the_agents_flakes_are_named_and_each_log_is_kept(tree):
     assert "NOT found in fail" in (tree.latest / job["attempts"][0]["log"]).read_text()
 
 
-@pytest.mark.parametrize(("plan", "kind"), [("fail", "wrong"), ("hang", "unfinished"), ("quit", "unfinished"), ("lie", "error")])
+@pytest.mark.parametrize(
+    ("plan", "kind"), [("fail", "wrong"), ("hang", "unfinished"), ("quit", "unfinished"), ("lie", "error")]
+)
 def test_the_agent_fails_unless_it_ran_to_a_clean_end(tree, plan, kind):
     assert "[X] OVERALL STATUS: FAIL" in agent(tree, plan, "--max-retries", 1, "--file-timeout", 3, exit=1)
     assert [f["kind"] for f in tree.report().job("run-test", "agent")["failures"]] == [kind]

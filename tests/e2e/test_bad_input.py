@@ -26,7 +26,10 @@ def one_test(ws):
         (["--testsuite", "/tmp"], "it has no lib/gdb.exp"),
         (["--rocm", "/no/rocm"], "--rocm /no/rocm is not a directory"),
         (["--toolchain", "icc"], 'unknown toolchain "icc"'),
-        (["--toolchain", "mine=no-cc"], "the C compiler no-cc of the toolchain mine is not on PATH; install it"),
+        (
+            ["--toolchain", "mine=no-cc"],
+            "the C compiler no-cc of the toolchain mine is not on PATH; install it",
+        ),
         (["--toolchain", "../up=gcc"], "with a plain NAME"),
         (["--xfail", "absent.json"], "cannot read absent.json: No such file"),
         (["--out", "/proc/run"], "cannot create the directory /proc/run"),

@@ -48,16 +48,29 @@ def test_github_gets_annotations_a_summary_and_labels_and_obeys_no_test(ws):
     token = re.match(r"::stop-commands::(\w+)\n", output)[1]
     commands = output.split(f"::{token}::\n")[1].splitlines()
     assert len(commands) == 10
-    assert commands[0] == "::error title=gdb.t/t0.exp [gcc]::wrong: 0 100%25, ##[error]x%0A::warning::from a test"
+    assert (
+        commands[0]
+        == "::error title=gdb.t/t0.exp [gcc]::wrong: 0 100%25, ##[error]x%0A::warning::from a test"
+    )
     assert commands[-1] == "::error title=dejaroc::FAIL: 12 jobs failed"
     assert summary.read_text() == (ws.latest / "summary.md").read_text()
     assert summary.read_text().startswith("## FAIL: 12 jobs failed\n")
-    assert ws.report()["labels"] == {"branch": "topic", "commit": "abc123", "nightly": "yes", "pull_request": "7", "runner": "node-3"}
+    assert ws.report()["labels"] == {
+        "branch": "topic",
+        "commit": "abc123",
+        "nightly": "yes",
+        "pull_request": "7",
+        "runner": "node-3",
+    }
 
 
 def test_the_example_workflow_passes_actionlint():
     actionlint = shutil.which("actionlint") or shutil.which("actionlint", path=ROOT / "build/actionlint/bin")
     if not actionlint:
-        pytest.skip("actionlint is not in Debian or Ubuntu; with micromamba on PATH, scripts/setup installs it")
-    done = subprocess.run([actionlint, ROOT / "docs/examples/github-actions.yml"], capture_output=True, text=True)
+        pytest.skip(
+            "actionlint is not in Debian or Ubuntu; with micromamba on PATH, scripts/setup installs it"
+        )
+    done = subprocess.run(
+        [actionlint, ROOT / "docs/examples/github-actions.yml"], capture_output=True, text=True
+    )
     assert (done.returncode, done.stdout) == (0, "")

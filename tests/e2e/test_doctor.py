@@ -28,7 +28,16 @@ def checks(ws, *args, **options):
 
 def test_a_working_machine_with_no_gpu_in_a_slurm_job(ws):
     found = checks(ws, env={"SLURM_JOB_ID": "42", "ROCR_VISIBLE_DEVICES": "", "CUDA_VISIBLE_DEVICES": ""})
-    for subject in ("debugger", "Python in GDB", "DejaGnu", "gcc C", "gcc C++", "gcc Fortran", "llvm C", "HIP compiler"):
+    for subject in (
+        "debugger",
+        "Python in GDB",
+        "DejaGnu",
+        "gcc C",
+        "gcc C++",
+        "gcc Fortran",
+        "llvm C",
+        "HIP compiler",
+    ):
         assert found[subject]["severity"] == "ok", found[subject]
     assert "the debugger stops in" in found["llvm C"]["finding"]
     assert "job 42 was granted no GPU" in found["Slurm"]["finding"]
@@ -39,7 +48,16 @@ def test_a_working_machine_with_no_gpu_in_a_slurm_job(ws):
 def test_broken_tools_are_each_named(ws):
     script(ws.root / "bad-cc", "echo 'cannot find crt1.o'; exit 1")
     (ws.root / "rocm/lib/asan").mkdir(parents=True)
-    args = ["--rocm", "rocm", "--toolchain", "bad=./bad-cc", "--hip-compiler", ws.root / "bad-cc", "--gpu", "required"]
+    args = [
+        "--rocm",
+        "rocm",
+        "--toolchain",
+        "bad=./bad-cc",
+        "--hip-compiler",
+        ws.root / "bad-cc",
+        "--gpu",
+        "required",
+    ]
     found = checks(ws, *args, exit=1)
     assert "rocm/bin/rocgdb is missing" in found["debugger"]["finding"]
     assert "cannot find crt1.o" in found["bad C"]["finding"]
@@ -51,5 +69,7 @@ def test_a_seccomp_filter_is_found_by_doctor_and_by_run(ws):
     subprocess.run(["gcc", "-xc", "-", "-o", ws.root / "no-ptrace"], input=NO_PTRACE.encode(), check=True)
     ws.add("a", "pass a")
     for args, code in ((["doctor", "--toolchain", "gcc", "--gpu", "off"], 1), (ws.run_args(), 0)):
-        output = ws.call(BIN / "dejaroc", *args, "--gdb", shutil.which("gdb"), program=ws.root / "no-ptrace", exit=code)
+        output = ws.call(
+            BIN / "dejaroc", *args, "--gdb", shutil.which("gdb"), program=ws.root / "no-ptrace", exit=code
+        )
         assert "is refused, under a seccomp filter. Cure: in a container, add --cap-add SYS_PTRACE" in output

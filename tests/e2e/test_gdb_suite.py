@@ -15,7 +15,9 @@ SAMPLE = [
 
 
 def results(path):
-    return sorted(re.findall(r"^(?:[XK]?PASS|[XK]?FAIL|UN[A-Z]+): .*", path.read_text("latin-1"), re.MULTILINE))
+    return sorted(
+        re.findall(r"^(?:[XK]?PASS|[XK]?FAIL|UN[A-Z]+): .*", path.read_text("latin-1"), re.MULTILINE)
+    )
 
 
 def test_the_same_checks_as_make_check(ws, gdb_suite):
@@ -37,7 +39,12 @@ def test_gdbs_tools_read_the_merged_files(ws, gdb_suite):
     ws.add("b", "pass three")
     ws.run("--retries", 0, exit=1)
     for name, mode in (("gdb.sum", []), ("gdb.log", ["-L"])):
-        extract = ["python3", gdb_suite / "../../contrib/dg-extract-results.py", *mode, ws.latest / "gcc" / name]
+        extract = [
+            "python3",
+            gdb_suite / "../../contrib/dg-extract-results.py",
+            *mode,
+            ws.latest / "gcc" / name,
+        ]
         merged = subprocess.run(extract, check=True, capture_output=True, text=True).stdout
         assert "FAIL: gdb.t/a.exp: two" in merged
         assert "# of expected passes\t\t2" in merged

@@ -25,7 +25,9 @@ def add(ws, name, body=HOLD):
 
 
 def on(ws, gpus, *args, probe=PROBE):
-    return ws.run_args("gdb.rocm", "--gpus", gpus, "--gpu-probe", probe, "--lock-dir", ws.root / "locks", *args)
+    return ws.run_args(
+        "gdb.rocm", "--gpus", gpus, "--gpu-probe", probe, "--lock-dir", ws.root / "locks", *args
+    )
 
 
 def journal(ws):
@@ -74,7 +76,11 @@ def test_the_lease_lasts_until_the_debugger_is_gone(ws):
 
 
 def test_waiting_is_no_timeout_and_keeps_no_cpu_job_back(ws):
-    add(ws, "holder", "with_rocm_gpu_lock {note take; while {![file exists $env(HARD_STATE)/go]} {after 20}; pass a; note give}")
+    add(
+        ws,
+        "holder",
+        "with_rocm_gpu_lock {note take; while {![file exists $env(HARD_STATE)/go]} {after 20}; pass a; note give}",
+    )
     holder = ws.start(*on(ws, "0", "--out", "holder"))
     wait_for(lambda: journal(ws))
     (ws.suite / "gdb.rocm/holder.exp").rename(ws.root / "holder.exp")
@@ -104,7 +110,11 @@ def test_a_killed_holder_frees_the_device(ws):
 
 
 def test_a_device_that_dies_spoils_jobs_which_then_run_elsewhere_for_free(ws):
-    add(ws, "a-killer", "with_rocm_gpu_lock {if {$gpu == 0} {sicken; fail work} else {pass work}}" + "\n#" * 500)
+    add(
+        ws,
+        "a-killer",
+        "with_rocm_gpu_lock {if {$gpu == 0} {sicken; fail work} else {pass work}}" + "\n#" * 500,
+    )
     for n in range(4):
         add(ws, f"t{n}")
     # A slow probe of the other device sends the first jobs to device 0.
@@ -112,10 +122,15 @@ def test_a_device_that_dies_spoils_jobs_which_then_run_elsewhere_for_free(ws):
     output = ws.call(*on(ws, "0,1", "--retries", 0, "--strict", probe=probe))
     report = ws.report()
     assert set(report.statuses().values()) == {"passed"}
-    assert [(a["gpu"], a["standing"]) for a in report.job("a-killer")["attempts"]] == [("0", "spoiled"), ("1", "counts")]
+    assert [(a["gpu"], a["standing"]) for a in report.job("a-killer")["attempts"]] == [
+        ("0", "spoiled"),
+        ("1", "counts"),
+    ]
     (sick,) = report["sick_gpus"]
     assert (sick["device"], sick["host"]) == ("0", report["environment"]["host"])
-    assert "gdb.rocm/a-killer.exp" in [job and job["file"] for job in (sick["last_job"], sick["previous_job"])]
+    assert "gdb.rocm/a-killer.exp" in [
+        job and job["file"] for job in (sick["last_job"], sick["previous_job"])
+    ]
     assert f"GPU 0 on {sick['host']} is sick" in output
     assert "may be the build" not in output
 
@@ -170,7 +185,11 @@ def test_a_gpu_board_holds_the_device_for_the_whole_attempt(ws):
     (ws.suite / "boards/hip.exp").write_text('load_generic_config "unix"\nset_board_info isremote 0\n')
     for name in "abc":
         ws.add(name, PRELUDE + "note take; after 200; pass work; note give")
-    ws.call(*ws.run_args("gdb.t", "--gpus", "0", "--gpu-probe", "true", "--lock-dir", "locks", "--", "--target_board=hip"))
+    ws.call(
+        *ws.run_args(
+            "gdb.t", "--gpus", "0", "--gpu-probe", "true", "--lock-dir", "locks", "--", "--target_board=hip"
+        )
+    )
     assert len(journal(ws)) == 6
     assert_no_overlap(ws)
 

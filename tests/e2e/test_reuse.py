@@ -8,7 +8,9 @@ from helpers import ONCE, script
 
 
 def ran(ws, toolchain="gcc"):
-    return {stem for stem in ws.report().statuses(toolchain) if not ws.report().job(stem, toolchain)["reused"]}
+    return {
+        stem for stem in ws.report().statuses(toolchain) if not ws.report().job(stem, toolchain)["reused"]
+    }
 
 
 def test_only_settled_cpu_jobs_are_reused_and_they_are_judged_again(ws):
@@ -48,10 +50,17 @@ class Inputs:
         (self.tools / "data").mkdir(parents=True)
         self.library(1)
         shutil.copytree("/usr/share/dejagnu", self.tools / "dejagnu")
-        script(self.tools / "my-gdb", f'LD_PRELOAD={self.tools}/lib.so exec gdb --data-directory={self.tools}/data "$@"')
+        script(
+            self.tools / "my-gdb",
+            f'LD_PRELOAD={self.tools}/lib.so exec gdb --data-directory={self.tools}/data "$@"',
+        )
         script(self.tools / "my-cc", 'exec gcc "$@"')
         script(self.tools / "ld", 'exec /usr/bin/ld "$@"')
-        ws.env |= {"PATH": f"{self.tools}:{ws.env['PATH']}", "HOME": str(ws.root), "DEJAGNULIBS": f"{self.tools}/dejagnu"}
+        ws.env |= {
+            "PATH": f"{self.tools}:{ws.env['PATH']}",
+            "HOME": str(ws.root),
+            "DEJAGNULIBS": f"{self.tools}/dejagnu",
+        }
         ws.add("a", "pass a")
         self.args = []
 
@@ -108,7 +117,9 @@ def mixed(ws):
 
 def test_the_history_file_alone_puts_failures_first_and_then_the_longest(mixed):
     def order():
-        return sorted(mixed.report().statuses(), key=lambda stem: mixed.report().job(stem)["attempts"][0]["started"])
+        return sorted(
+            mixed.report().statuses(), key=lambda stem: mixed.report().job(stem)["attempts"][0]["started"]
+        )
 
     mixed.run("-j", 1, "--history", "cache/history.json", exit=1)
     assert order()[0] == "short"
@@ -126,6 +137,8 @@ def test_a_damaged_history_file_is_named_and_kept(mixed):
 def test_failed_selects_jobs_and_fail_fast_stops_at_one(mixed):
     mixed.run(toolchain="gcc,llvm", exit=1)
     mixed.run("--failed", "latest", toolchain="gcc,llvm", exit=1)
-    assert [(job["file"], job["toolchain"]) for job in mixed.report()["jobs"]] == [("gdb.t/z-fails.exp", "gcc")]
+    assert [(job["file"], job["toolchain"]) for job in mixed.report()["jobs"]] == [
+        ("gdb.t/z-fails.exp", "gcc")
+    ]
     assert "--fail-fast" in mixed.run("--fail-fast", "-j", 1, exit=1)
     assert mixed.report().statuses() == {"long": "not-run", "short": "not-run", "z-fails": "failed"}

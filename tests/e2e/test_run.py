@@ -47,7 +47,10 @@ def test_more_cases_of_each_kind(ws):
         ws.add(name, body)
     ws.run("gdb.t", "--retries", 1, exit=1)
     report = ws.report()
-    found = {name: (report.job(name)["status"], [f["kind"] for f in report.job(name)["failures"]]) for name in CASES}
+    found = {
+        name: (report.job(name)["status"], [f["kind"] for f in report.job(name)["failures"]])
+        for name in CASES
+    }
     assert found == {name: (status, kinds) for name, (_, status, kinds) in CASES.items()}
     assert report.job("warning-only")["reason"] == "WARNING: no core file"
 
@@ -89,7 +92,12 @@ def test_expectations_are_narrow(ws):
     entries = [{"file": f"gdb.t/{name}.exp", "checks": ["b"]} for name in ("known", "worse", "mended")]
     xfail = ws.xfail(*entries, {"file": "gdb.t/kept-out.exp", "expect": "skip", "reason": "too slow"})
     output = ws.run("--xfail", xfail, "--retries", 1, exit=1)
-    assert ws.report().statuses() == {"known": "expected", "worse": "failed", "mended": "fixed", "kept-out": "skipped"}
+    assert ws.report().statuses() == {
+        "known": "expected",
+        "worse": "failed",
+        "mended": "fixed",
+        "kept-out": "skipped",
+    }
     assert len(ws.report().job("known")["attempts"]) == 1
     assert "too slow" in output
     ws.run("gdb.t/known.exp", "gdb.t/mended.exp", "--xfail", xfail)
@@ -120,7 +128,10 @@ def test_the_retry_budget_is_for_the_whole_run(ws):
 
 def test_a_toolchain_of_ones_own_with_no_fortran(ws):
     ws.add("flags", 'if {$CC_FOR_TARGET eq "gcc -O2"} {pass a} else {fail $CC_FOR_TARGET}')
-    ws.add("fortran", 'if {[gdb_compile x.f90 [standard_output_file x] executable f90] ne ""} {untested "failed to compile"}')
+    ws.add(
+        "fortran",
+        'if {[gdb_compile x.f90 [standard_output_file x] executable f90] ne ""} {untested "failed to compile"}',
+    )
     output = ws.run(toolchain="fast=gcc -O2:g++:no-such-fortran")
     assert ws.report().statuses("fast") == {"flags": "passed", "fortran": "skipped"}
     assert "no-such-fortran is not installed" in output
@@ -153,7 +164,16 @@ def test_a_launcher_and_a_wrapped_runtest_are_both_used(ws):
 def test_list_takes_files_directories_and_globs(ws):
     for name in ("a", "b", "gdb.rocm/k", "gdb.t/deeper/c"):
         ws.add(name, "pass a")
-    listing = ws.call("list", "--testsuite", ws.suite, "gdb.t/", "gdb.r*/?.exp", ws.suite / "gdb.t/a.exp", "--toolchain", "llvm")
+    listing = ws.call(
+        "list",
+        "--testsuite",
+        ws.suite,
+        "gdb.t/",
+        "gdb.r*/?.exp",
+        ws.suite / "gdb.t/a.exp",
+        "--toolchain",
+        "llvm",
+    )
     assert listing == "gdb.rocm/k.exp [llvm]  GPU\ngdb.t/a.exp [llvm]\ngdb.t/b.exp [llvm]\n"
     assert len(ws.json("list", "--testsuite", ws.suite, "gdb.t")["jobs"]) == 4
     assert not (ws.root / ".dejaroc").exists()
@@ -183,7 +203,12 @@ def test_a_terminal_gets_live_progress_and_colour_unless_refused(ws, no_color):
     ws.add("a", "after 600; pass a")
     ws.add("b", "after 600; pass a")
     ours, theirs = pty.openpty()
-    process = ws.start(*ws.run_args("-j", 1), stdout=theirs, stderr=subprocess.STDOUT, env={"TERM": "xterm", "NO_COLOR": no_color})
+    process = ws.start(
+        *ws.run_args("-j", 1),
+        stdout=theirs,
+        stderr=subprocess.STDOUT,
+        env={"TERM": "xterm", "NO_COLOR": no_color},
+    )
     assert process.wait() == 0
     screen = os.read(ours, 65536).decode()
     os.close(ours)
