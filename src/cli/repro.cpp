@@ -204,7 +204,8 @@ void add_repro(Flags& program) {
       program.subcommand("repro", "Run a failed job again here, debug it, measure it or bisect it");
   auto& options = flags.keep<Options>();
   app::LocalSetup& local = options.local;
-  flags.option("RUN", "RUN", options.run, "An id, latest (the default), branch=NAME or a run directory");
+  flags.option("RUN", "RUN", options.run,
+               "An id, latest (the default), branch=NAME, a run directory or its URL");
   flags.option("FILE", "FILE", options.choice.file,
                "The test file (default: the first that failed); arguments for runtest follow --");
   flags.passthrough(local.runtest_args);

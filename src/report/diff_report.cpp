@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "codec/model_json.h"
+#include "report/json_values.h"
 #include "sys/clock.h"
 
 namespace report {
@@ -121,11 +121,6 @@ std::string conclusion(const judge::Diff& diff) {
   if (diff.gaps.empty()) return "INCOMPLETE: the two have no job in common";
   return fmt::format("INCOMPLETE: no regression, but {} not compared",
                      sys::count_of(diff.gaps.size(), "job"));
-}
-
-template <typename Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
 }
 
 Json side_json(const judge::Side& side) {

@@ -55,13 +55,18 @@ Json items(const Json& object) {
   return list;
 }
 
+bool is_hash(const std::string& text) {
+  return text.find_first_not_of("0123456789abcdef") == std::string::npos;
+}
+
 Json filtered_text(const std::string& text, std::string_view name) {
   if (name == "lines") return text;
   if (name == "query") return sys::percent_encoded(text);
   if (name == "http") return sys::is_http_url(text) ? Json(text) : Json();
   if (name == "time") return fmt::format("{} {} UTC", text.substr(0, 10), text.substr(11, 5));
-  if (name == "day") return text.substr(5, 5);
-  if (name == "short") return text.size() >= 40 ? text.substr(0, 10) : text;
+  if (name == "day") return fmt::format("{} {}", text.substr(5, 5), text.substr(11, 5));
+  if (name == "short") return is_hash(text) ? text.substr(0, 10) : text;
+  if (name == "stem") return text.substr(0, text.find_first_of("*?["));
   throw std::logic_error(fmt::format("a template has the unknown filter {}", name));
 }
 
@@ -78,7 +83,7 @@ Json filtered(const Json& value, std::string_view filter) {
   if (name == "items") return items(value);
   if (name == "reverse") return Json::array_t(value.rbegin(), value.rend());
   if (name == "number") return grouped(value);
-  if (name == "percent") return std::lround(100 * value.get<double>());
+  if (name == "percent") return fmt::format("{:.{}f}%", 100 * value.get<double>(), value < 0.095 ? 1 : 0);
   if (name == "duration") return sys::duration_text(value);
   if (name == "span") return rough_span(value);
   if (name == "plot") return plot(value, argument);

@@ -13,11 +13,12 @@ namespace report {
 //   items       an object as a list of {key, value}
 //   reverse     a list, backwards
 //   number      "28,000"
-//   percent     a share from 0 to 1 as a whole number, without the sign
+//   percent     a share from 0 to 1 as "0.4%" or "12%"
 //   duration    seconds as "3 min 5 s"
 //   span        seconds, roughly: "3 days"
-//   time, day   a time in ISO 8601 as "2026-12-25 11:14 UTC" or "12-25"
+//   time, day   a time in ISO 8601 as "2026-12-25 11:14 UTC" or "12-25 11:14"
 //   short       a commit as its first digits
+//   stem        a glob up to its first wildcard
 //   query       percent-encoded
 //   http        itself if it is an http(s) URL, else null
 //   lines       itself; as the last filter, it keeps its line breaks

@@ -113,7 +113,11 @@ Json test_view(const Database& database, const Request& request) {
   Json rows = Json::array();
   size_t more_rows = 0;
   Streaks streaks(database);
-  for (const judge::Series& series : judge::series_of(results)) {
+  std::vector<judge::Series> all = judge::series_of(results);
+  // A nightly's long row comes before a pull request's short one.
+  std::stable_sort(all.begin(), all.end(),
+                   [](auto& a, auto& b) { return a.results.size() > b.results.size(); });
+  for (const judge::Series& series : all) {
     std::vector<const PastResult*> cells(columns.size());
     for (const PastResult* result : series.results) {
       if (const auto place = places.find(result->run); place != places.end()) cells[place->second] = result;

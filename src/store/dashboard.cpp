@@ -98,9 +98,10 @@ std::optional<std::string> run_before(const Database& database, const std::strin
             "  JOIN configurations AS mine ON mine.id = configuration "
             "  JOIN configurations AS other USING (toolchain, board, flags, check_type, gpu) "
             "  WHERE ?2 OR other.branch = mine.branch) "
-            "SELECT id FROM runs WHERE started < (SELECT started FROM own) AND pull_request = '' AND "
+            "SELECT id FROM runs WHERE (started, seq) < (SELECT started, seq FROM own) AND "
+            "pull_request = '' AND "
             "origin != 'repro' AND EXISTS (SELECT 1 FROM run_configurations WHERE run = seq AND "
-            "+configuration IN alike) ORDER BY started DESC LIMIT 1");
+            "+configuration IN alike) ORDER BY started DESC, seq DESC LIMIT 1");
   for (const bool any_branch : {false, true}) {
     if (row.with(id, any_branch).next()) return row.bytes(0);
   }

@@ -4,9 +4,11 @@ import base64
 import http.server
 import signal
 import socket
+import sqlite3
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from helpers import Workspace, wait_for
@@ -149,6 +151,24 @@ def test_an_acknowledged_upload_survives_a_kill(ws, server, failing):
     server.process.kill()
     server.process.wait()
     assert Server(ws).run_ids() == [failing.name]
+
+
+def test_a_backup_of_a_running_server_can_be_served(ws, server, failing):
+    server.store(Document.of(failing))
+    with closing(sqlite3.connect(ws.root / "server.sqlite")) as database:
+        database.execute("VACUUM INTO ?", [str(ws.root / "backup.sqlite")])
+    assert Server(ws, db="backup.sqlite").api("runs/latest") == server.api("runs/latest")
+
+
+def test_shards_are_uploaded_only_once_merged(ws, server):
+    ws.add("a", 'pass "one"')
+    ws.add("b", 'pass "one"')
+    env = WITH_TOKEN | {"DEJAROC_UPLOAD": server.url}
+    for shard in (1, 2):
+        ws.run("gdb.t", "--shard", f"{shard}/2", "--out", f"shards/{shard}", env=env)
+    assert server.run_ids() == []
+    ws.call("merge", "shards", env=env)
+    assert [run["jobs"] for run in server.api("runs")["runs"]] == [2]
 
 
 def test_eight_uploaders_at_once_lose_nothing(server, failing):
