@@ -27,21 +27,32 @@ codec::RunDocument read_upload(const std::string& id, std::string_view bytes) {
   }
 }
 
-// All that is fixed before the first attempt, and that bears on the verdict.
+// What is fixed before the first attempt. The machines, and what follows from them, may change on a resume.
 bool began_alike(const model::Run& one, const model::Run& other) {
   const auto start_of = [](const model::Run& run) {
-    return std::tie(run.origin, run.started, run.labels, run.environment.debugger_hash, run.settings,
-                    run.policy, run.expectations, run.plan, run.baseline_id, run.baseline, run.gaps);
+    return std::tie(run.origin, run.started, run.labels, run.settings, run.policy.strict, run.policy.fail_on,
+                    run.policy.tolerated, run.expectations, run.baseline_id, run.baseline);
   };
-  return start_of(one) == start_of(other);
+  const auto jobs_of = [](const model::Run& run) {
+    std::map<model::JobKey, std::string> jobs;
+    for (const auto& job : run.plan) jobs[job.key] = job.left_out;
+    return jobs;
+  };
+  return start_of(one) == start_of(other) && jobs_of(one) == jobs_of(other);
 }
 
+// In any order: a run on a cluster is put together anew from its shards when it is resumed.
 bool has_all_attempts(const model::Run& whole, const model::Run& part) {
-  return part.attempts.size() <= whole.attempts.size() &&
-         std::equal(part.attempts.begin(), part.attempts.end(), whole.attempts.begin());
+  std::map<std::pair<model::JobKey, int>, const model::Attempt*> attempts;
+  for (const auto& attempt : whole.attempts) attempts[{attempt.job, attempt.number}] = &attempt;
+  return part.attempts == whole.attempts ||
+         std::all_of(part.attempts.begin(), part.attempts.end(), [&](const model::Attempt& attempt) {
+           const model::Attempt* same = attempts[{attempt.job, attempt.number}];
+           return same != nullptr && *same == attempt;
+         });
 }
 
-// How far a run has got, for two copies of which one has all the attempts of the other.
+// How far a copy of a run has got.
 auto progress_of(const model::Run& run) {
   return std::tuple(run.attempts.size(), run.sick_gpus.size() + run.remarks.size(), !run.stopped.empty());
 }
@@ -53,10 +64,11 @@ Accepted accept_run(const store::Database& database, const std::string& id, std:
   const model::Run& run = document.run;
   const std::optional<model::Run> stored = store::load_run(database, id);
   if (stored) {
-    if (!began_alike(*stored, run) || !(has_all_attempts(run, *stored) || has_all_attempts(*stored, run)))
+    const bool is_further = progress_of(run) > progress_of(*stored);
+    if (!began_alike(*stored, run) ||
+        !(is_further ? has_all_attempts(run, *stored) : has_all_attempts(*stored, run)))
       sys::fail<Conflict>("another run is already stored as {}, and it is kept", id);
-    if (progress_of(run) <= progress_of(*stored))
-      return {Acceptance::unchanged, judge::judge(*stored).verdict};
+    if (!is_further) return {Acceptance::unchanged, judge::judge(*stored).verdict};
   }
   const model::JudgedRun judged = judge::judged(std::move(document.run));
   const store::LogSource earlier_logs = store::stored_logs(database, id);

@@ -123,6 +123,13 @@ def test_a_resumed_run_extends_its_first_part_which_then_destroys_nothing(ws, se
     assert "first part" in server.request("/runs/latest/log?name=gcc/unix/gdb.t/a-bad/1/gdb.log").text
 
 
+def test_a_run_may_grow_in_any_order(server, failing):
+    whole = Document.of(failing)
+    server.store(Document(whole.header, whole.lines[-1:]))
+    assert server.put(whole.id, Document(whole.header, whole.lines[:-1]).packed()).status == 409
+    assert server.put(whole.id, whole.packed()).json["outcome"] == "extended"
+
+
 def test_another_run_under_a_stored_id_is_refused(server, failing):
     document = Document.of(failing)
     server.store(document)
