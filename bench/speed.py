@@ -143,9 +143,8 @@ def compare(bench: Bench, tests: str) -> bool:
     same = first.exit_code == 0
     for toolchain, expected in theirs.items():
         ours = checks_in((directory / ".dejaroc/runs/latest" / toolchain / "gdb.sum").read_text("latin-1"))
-        print(
-            f"{toolchain}: {ours.total()} checks; only ours: {[*ours - expected]}; only theirs: {[*expected - ours]}"
-        )
+        print(f"{toolchain}: {ours.total()} checks", end="; ")
+        print(f"only ours: {[*ours - expected]}; only theirs: {[*expected - ours]}")
         same = same and ours == expected
 
     for case in ("nothing changed", "one file edited"):

@@ -72,7 +72,7 @@ sys::Strings quick_checks(const model::Run& run, const fs::path& database) {
       append(all, host::check_gpus(machine, run.environment.gpus, Severity::problem));
     }
   }
-  all.push_back(host::check_database_place(database));
+  if (!database.empty()) all.push_back(host::check_database_place(database));
   sys::Strings remarks;
   for (const auto& one : all) {
     if (one.severity != Severity::ok)

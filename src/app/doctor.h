@@ -9,7 +9,7 @@ namespace app {
 // problem only if the debugger could use one.
 model::Diagnoses diagnose(const RunRequest& request);
 
-// The checks that cost a run nothing, as remarks about what is wrong.
+// The checks that cost a run nothing, as remarks about what is wrong. A shard has no database.
 sys::Strings quick_checks(const model::Run& run, const fs::path& database);
 
 }  // namespace app

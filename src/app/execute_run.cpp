@@ -1,5 +1,6 @@
 #include "app/execute_run.h"
 
+#include "app/doctor.h"
 #include "app/plan_run.h"
 #include "app/publish.h"
 #include "app/reuse.h"
@@ -41,6 +42,8 @@ class Sitting {
   model::JudgedRun begin(const Audience& audience) {
     runner::order_plan(run_.plan, options_.estimates, history_);
     run_.environment.workers = options_.workers;
+    for (auto& remark : quick_checks(run_, database_ ? conduct_.database : ""))
+      run_.remarks.push_back(std::move(remark));
     if (!history_file_.complaint().empty()) run_.remarks.push_back(history_file_.complaint());
     const fs::path directory = directory_for(run_, conduct_);
     auto recorder = store::Recorder::create(directory, run_);

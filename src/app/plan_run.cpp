@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "app/doctor.h"
 #include "app/expectations.h"
 #include "app/version.h"
 #include "codec/run_text.h"
@@ -112,7 +111,6 @@ PlannedRun plan_run(const RunRequest& request) {
   planned.gpu_demand = gpu_demand(request.selection, planned);
   run.policy.gpu_required = planned.gpu_demand == GpuDemand::always ||
                             (planned.gpu_demand == GpuDemand::if_found && !run.environment.gpus.empty());
-  run.remarks = quick_checks(run, request.conduct.database);
   if (request.stored_expectations || !request.xfail_files.empty()) {
     const store::Database database(request.conduct.database);
     run.expectations = choose_lists(request.xfail_files, run.settings.suite, database);

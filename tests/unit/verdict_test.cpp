@@ -35,7 +35,7 @@ TEST(Verdict, WhatARetryClears) {
             Status::flaky);
   EXPECT_EQ(after_retry({"FAIL: a"}, {}), Status::failed);
   EXPECT_EQ(after_retry({"PASS: a", "killed"}, {"PASS: a", "UNSUPPORTED: no device"}), Status::failed);
-  EXPECT_EQ(after_retry({"PASS: a", "FAIL: b", "PASS: c"}, {"PASS: a", "PASS: b", "UNSUPPORTED: gone"}),
+  EXPECT_EQ(after_retry({"PASS: a", "FAIL: b", "PASS: c"}, {"PASS: a", "PASS: other", "UNSUPPORTED: gone"}),
             Status::failed);
   EXPECT_EQ(after_retry({"PASS: a", "FAIL: b"}, {"PASS: a", "PASS: b", "FAIL: c"}), Status::failed);
 }
