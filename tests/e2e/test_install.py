@@ -66,7 +66,7 @@ def test_each_program_tells_the_version_of_the_project(prefix, program):
     assert output_of(prefix / "bin" / program, "--version") == f"dejaroc {version}\n"
 
 
-@pytest.mark.parametrize("program", PROGRAMS[:1])
+@pytest.mark.parametrize("program", PROGRAMS)
 def test_the_man_page_is_sound_and_has_every_flag_under_its_command(prefix, program):
     page = prefix / f"share/man/man1/{program}.1"
     lint = subprocess.run(["mandoc", "-Tlint", "-Wwarning", page], capture_output=True, text=True).stdout
@@ -97,7 +97,7 @@ def complete(ws, prefix):
     return candidates
 
 
-@pytest.mark.parametrize("program", PROGRAMS[:1])
+@pytest.mark.parametrize("program", PROGRAMS)
 def test_completion_offers_every_command_and_its_flags(complete, program):
     for command, help_text in helps(program):
         assert set(complete(*command, "--")) == flags_in(help_text), command
