@@ -53,11 +53,11 @@ _@ID@() {
       *'|'*) words=${value//|/ } ;;
       DIR*) compopt -o dirnames 2>/dev/null ;;
       TEST*) [[ $command == *' '* ]] && words=$(_@ID@_tests "$1" "$current" "${places[@]}") ;;
-      RUN* | OLD | NEW)
+      RUN | A)
         words=$(command ls .dejaroc/runs 2>/dev/null)
         compopt -o default 2>/dev/null
         ;;
-      N | S | ID* | KEY=* | NAME* | URL | TEXT) ;;
+      N | S | ID* | KEY=* | NAME* | URL | TEXT | REGEX | RANGE | YYYY*) ;;
       *) compopt -o default 2>/dev/null ;;
     esac
   fi

@@ -114,6 +114,7 @@ def test_completion_offers_every_command_and_its_flags(complete, program):
         (["run", "--config", ""], ["<default>"]),
         (["run", "--rocm", ""], ["<dirnames>"]),
         (["run", "-j", ""], []),
+        (["xfail", "ex"], ["export"]),
         (["run", "--", "--"], []),
         (["run", "gdb."], ["gdb.dwarf2", "gdb.rocm"]),
         (["run", "--label", "a", "=", "b", "--strict", "gdb.dwarf2/mac"], ["gdb.dwarf2/macros.exp"]),
@@ -132,6 +133,7 @@ def test_completion_offers_runs_and_keeps_their_names_as_text(ws, complete):
     for name in ("latest", "la$(>ran)"):
         (ws.root / ".dejaroc/runs" / name).mkdir(parents=True)
     assert set(complete("dejaroc", "report", "la")) == {"<default>", "latest", r"la\$\(\>ran\)"}
+    assert "latest" in complete("dejaroc", "diff", "latest", "")
     assert not (ws.root / "ran").exists()
 
 
