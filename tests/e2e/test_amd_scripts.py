@@ -7,6 +7,7 @@ import sys
 
 import pytest
 from helpers import BIN, ONCE, ROOT, Workspace, script
+from serving import WITH_TOKEN, Server
 
 ASAN = r"""
 set source [standard_output_file overflow.c]
@@ -304,3 +305,10 @@ def test_the_agents_flakes_are_named_and_each_log_is_kept(tree):
 def test_the_agent_fails_unless_it_ran_to_a_clean_end(tree, plan, kind):
     assert "[X] OVERALL STATUS: FAIL" in agent(tree, plan, "--max-retries", 1, "--file-timeout", 3, exit=1)
     assert [f["kind"] for f in tree.report().job("run-test", "agent")["failures"]] == [kind]
+
+
+def test_the_run_can_be_uploaded(tree):
+    tree.add("passes", "pass a")
+    server = Server(tree)
+    tree.gnu("--upload", server.url, env=WITH_TOKEN)
+    assert server.api("runs/latest")["verdict"] == "pass"
