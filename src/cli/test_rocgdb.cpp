@@ -1,5 +1,7 @@
 // AMD's test_rocgdb.py as a second set of flags, a policy and a console layout over the same runner.
 
+#include <sys/resource.h>
+
 #include "app/amd_files.h"
 #include "app/execute_run.h"
 #include "app/plan_run.h"
@@ -89,10 +91,19 @@ void set_up_sanity_check(const Flags& flags, model::GpuSettings& gpu) {
   if (gpu.devices.empty() && host::visible_gpus(sys::own_variables()).empty()) gpu.devices = {"0"};
 }
 
+// `dejaroc run` leaves the limit alone, as make check does: some checks' names depend on it.
+void allow_core_dumps() {
+  rlimit limit{};
+  getrlimit(RLIMIT_CORE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_CORE, &limit);
+}
+
 void complete_request(const Flags& flags, RocgdbOptions& options, const fs::path& script) {
   app::RunRequest& request = options.request;
   model::Settings& settings = request.settings;
   apply_amd_policy(options);
+  allow_core_dumps();
   settings.runtest_args = sys::shell_words(options.runtestflags);
   if (!options.emulate.empty()) set_up_emulation(options);
   if (options.emulate.empty() && options.sanity_check) set_up_sanity_check(flags, settings.gpu);

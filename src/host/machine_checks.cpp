@@ -143,7 +143,7 @@ Diagnoses check_core_files(const Machine& machine) {
   rlimit limit{};
   getrlimit(RLIMIT_CORE, &limit);
   if (limit.rlim_max == RLIM_INFINITY)
-    return {place, {Severity::ok, "core limit", "attempts get an unlimited one"}};
+    return {place, {Severity::ok, "core limit", "tests may raise it without bound"}};
   return {place,
           {Severity::warning, "core limit",
            fmt::format("the hard limit is {} bytes, so core file tests test little", limit.rlim_max),

@@ -114,7 +114,7 @@ sys::Strings core_files(const fs::path& directory) {
     if (!sys::contains(name, "core") || !entry->is_regular_file(error)) continue;
     const std::string header = sys::read_if_there(entry->path(), 18);
     constexpr char kElfCore = 4;
-    if (name.starts_with("gpucore") ||
+    if (name.starts_with("gpucore") || name == "core" || sys::glob_matches("core.[0-9]*", name) ||
         (header.starts_with("\177ELF") && header.size() == 18 && header[16] == kElfCore)) {
       cores.push_back(entry->path().lexically_relative(directory));
     }

@@ -1,5 +1,7 @@
 #include "runner/inputs.h"
 
+#include <sys/resource.h>
+
 #include "dejagnu/runtest.h"
 #include "dejagnu/sourcing.h"
 #include "host/rocm_tree.h"
@@ -102,12 +104,14 @@ std::string variables_text(const sys::Variables& variables) {
 }
 
 std::string machine_text() {
+  rlimit cores{};
+  getrlimit(RLIMIT_CORE, &cores);
   const std::string processors = sys::read_if_there("/proc/cpuinfo", 8192);
   const auto lines = sys::lines(processors);
   const auto features = std::find_if(lines.begin(), lines.end(), [](auto line) {
     return line.starts_with("flags") || line.starts_with("Features");
   });
-  return fmt::format("{} {} {} {} {}", sys::system_description(), sys::user_name(),
+  return fmt::format("{} {} {} {} {} {}", cores.rlim_cur, sys::system_description(), sys::user_name(),
                      features == lines.end() ? "" : *features,
                      sys::read_if_there("/proc/sys/kernel/core_pattern"),
                      sys::read_if_there("/proc/sys/kernel/yama/ptrace_scope"));

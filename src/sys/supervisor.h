@@ -4,7 +4,8 @@
 //
 //   dejaroc-supervisor DIRECTORY CORES GRACE_SECONDS PROGRAM [ARGS...]
 //
-// CORES is "on" or "off". Descriptor kLifeline is a socket to the parent. When it closes, because the
+// CORES is "on", to keep the inherited limit, or "off".
+// Descriptor kLifeline is a socket to the parent. When it closes, because the
 // parent wants a stop or has died, the supervisor ends the tree. Last, it writes one SupervisorReport there.
 namespace sys {
 

@@ -36,7 +36,7 @@ constexpr std::chrono::seconds kPatienceAfterKill(5);
   sigprocmask(SIG_SETMASK, &none, nullptr);
   rlimit limit{};
   getrlimit(RLIMIT_CORE, &limit);
-  limit.rlim_cur = cores ? limit.rlim_max : 0;
+  if (!cores) limit.rlim_cur = 0;
   setrlimit(RLIMIT_CORE, &limit);
   const bool entered = chdir(directory) == 0;
   if (entered) execvp(argv[0], argv);

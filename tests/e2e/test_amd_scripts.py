@@ -1,6 +1,7 @@
 """test_rocgdb and test_rocr-debug-agent. Only mirage and the agent's run-test.py are stand-ins."""
 
 import json
+import resource
 import shutil
 import subprocess
 import sys
@@ -129,6 +130,14 @@ def test_what_a_test_is_given(tree):
         == f"halt_on_error=0:log_path=<attempt>/sanitizer:detect_leaks=0:suppressions={suppressions}:verbosity=0"
     )
     assert "ROCM_PATH is /nowhere" in tree.gnu("--try-rocm-path", env=variables, exit=1)
+
+
+def test_only_test_rocgdb_raises_the_core_limit(tree):
+    hard = resource.getrlimit(resource.RLIMIT_CORE)[1]
+    tree.add("a", 'pass "cores [expr {[exec sh -c {ulimit -c}] ne 0}]"')
+    for start, allowed in ((tree.run, 0), (tree.gnu, int(hard != 0))):
+        start(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CORE, (0, hard)))
+        assert f"cores {allowed}" in (tree.latest / "gcc/gdb.sum").read_text()
 
 
 def test_build_failures_and_sanitizer_reports_are_listed_but_fail_only_dejaroc_run(tree):
