@@ -49,14 +49,21 @@ class Sitting {
     auto recorder = store::Recorder::create(directory, run_);
     if (database_) store::seal_run(*database_, run_, directory);
     if (conduct_.out.empty() && run_.origin != model::Origin::repro) store::mark_latest(directory);
+    return carry_out(directory, recorder, audience, Reuse::Witnessed::all);
+  }
+
+  model::JudgedRun carry_out(const fs::path& directory, store::Recorder& recorder, const Audience& audience,
+                             Reuse::Witnessed witnessed) {
     if (!database_ || run_.origin == model::Origin::repro)
       return work(directory, recorder, audience, nullptr);
     Reuse reuse(run_);
-    model::JudgedRun judged = work(directory, recorder, audience, conduct_.reuse ? &reuse : nullptr);
-    reuse.remember(*database_, judged);
+    const bool reusing = conduct_.reuse && witnessed == Reuse::Witnessed::all;
+    model::JudgedRun judged = work(directory, recorder, audience, reusing ? &reuse : nullptr);
+    reuse.remember(*database_, judged, witnessed);
     return judged;
   }
 
+ private:
   model::JudgedRun work(const fs::path& directory, store::Recorder& recorder, const Audience& audience,
                         Reuse* reuse) {
     sys::catch_stop_signals();
@@ -72,7 +79,6 @@ class Sitting {
     return conclude(std::move(run_), directory, database_ ? &*database_ : nullptr, history_file_, conduct_);
   }
 
- private:
   model::Run run_;
   const Conduct& conduct_;
   std::optional<store::Database> database_;
@@ -142,7 +148,7 @@ model::JudgedRun resume_run(const fs::path& directory, const Conduct& conduct, c
   model::Run run = store::read_run_directory(directory);
   require_same_tools(run);
   record_machine(run, directory, recorder, workers_of(conduct));
-  return Sitting(std::move(run), conduct).work(directory, recorder, audience, nullptr);
+  return Sitting(std::move(run), conduct).carry_out(directory, recorder, audience, Reuse::Witnessed::part);
 }
 
 fs::path directory_for(const model::Run& run, const Conduct& conduct) {

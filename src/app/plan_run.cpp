@@ -84,8 +84,9 @@ PlannedRun select_jobs(const RunRequest& request) {
     if (items.empty()) items = dejagnu::default_selection(settings.suite);
   }
   auto& plan = planned.run.plan;
-  plan = runner::make_plan(settings, dejagnu::select_files(settings.suite, items),
-                           dejagnu::take_boards(settings.runtest_args));
+  sys::Strings files = dejagnu::select_files(settings.suite, items);
+  dejagnu::apply_ignored(settings.runtest_args, files);
+  plan = runner::make_plan(settings, files, dejagnu::take_boards(settings.runtest_args));
   if (!listed.empty()) keep_listed(plan, listed, selection.jobs_file);
   if (!failed.empty()) {
     std::erase_if(plan, [&](const model::Job& job) { return !failed.contains(job.key); });

@@ -81,9 +81,9 @@ void Reuse::take_earlier_results(const store::Database& database, model::Run& ru
   }
 }
 
-void Reuse::remember(const store::Database& database, const model::JudgedRun& judged) {
+void Reuse::remember(const store::Database& database, const model::JudgedRun& judged, Witnessed witnessed) {
   const runner::InputKeys& inputs = inputs_.get();
-  const bool trustworthy = inputs.still_hold();
+  const bool trustworthy = witnessed == Witnessed::all && inputs.held_since(judged.run.started);
   sys::Strings good;
   sys::Strings bad;
   for (const auto& job : judged.judgement.jobs) {

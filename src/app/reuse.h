@@ -17,7 +17,9 @@ class Reuse {
   // Adds the earlier attempt of each such job to the run, if it is passed, skipped or expected there too.
   void take_earlier_results(const store::Database& database, model::Run& run, const fs::path& directory,
                             const model::Listener& listener);
-  void remember(const store::Database& database, const model::JudgedRun& judged);
+  // Forgets the keys of jobs that went wrong. Keeps those of the others if this process made every attempt.
+  enum class Witnessed { all, part };
+  void remember(const store::Database& database, const model::JudgedRun& judged, Witnessed witnessed);
 
  private:
   std::shared_future<runner::InputKeys> inputs_;

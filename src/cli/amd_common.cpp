@@ -36,6 +36,7 @@ void apply_amd_policy(AmdOptions& options) {
   app::RunRequest& request = options.request;
   request.labels = parse_labels(options.labels);
   request.policy.tolerated = {model::Kind::build, model::Kind::sanitizer};
+  request.policy.retry_identical = true;
   request.stored_expectations = false;
   if (!options.try_rocm_path) request.settings.unset_variables.emplace_back("ROCM_PATH");
 }

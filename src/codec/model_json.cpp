@@ -84,7 +84,7 @@ DEFINE_JSON(Gpu, id, vendor, uuid, model, target, driver, host)
 DEFINE_JSON(SickGpu, host, device, time, cause, last_job, previous_job)
 DEFINE_JSON(Environment, host, system, workers, debugger_version, debugger_hash, dejaroc_version, gpus,
             variables)
-DEFINE_JSON(Policy, strict, fail_on, gpu_required, retry_expected, tolerated)
+DEFINE_JSON(Policy, strict, fail_on, gpu_required, retry_expected, retry_identical, tolerated)
 DEFINE_JSON(Configuration, toolchain, board, flags, check_type, gpu, branch)
 DEFINE_JSON(Run, id, origin, started, labels, environment, settings, policy, expectations, plan, baseline_id,
             sick_gpus, probe_passed, stopped, remarks, shard, gaps)

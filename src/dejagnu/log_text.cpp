@@ -82,14 +82,12 @@ std::string compiler_error_line(std::string_view output) {
 }
 
 std::string absent_compiler(std::string_view output) {
-  static const RE2 unfound(R"((?m)Can't find (\S+?)(?: .*)?\.\r?$)", RE2::Latin1);
-  static const RE2 unspawned(R"re(couldn't execute "([^"]+)": no such file)re", RE2::Latin1);
-  static const RE2 shell(R"((?m)^(?:\S*sh: (?:\d+: |line \d+: )?)(\S+): (?:command )?not found)",
-                         RE2::Latin1);
-  if (sys::trim(output) == "spawn failed" || sys::contains(output, "No compiler to compile with")) {
-    return "the compiler";
-  }
-  return first_match(output, {&unfound, &unspawned, &shell});
+  static const RE2 unfound(R"(^default_target_compile: Can't find (\S+?)(?: .*)?\.\s*$)", RE2::Latin1);
+  // GCC's driver is there for every language, but the compiler proper may not be.
+  static const RE2 language(R"(cannot execute \S{1,3}?(cc1obj(?:plus)?|f951|d21|go1|gnat1|cc1gm2)\b)",
+                            RE2::Latin1);
+  if (output.starts_with("default_target_compile: No compiler")) return "the compiler";
+  return first_match(output, {&unfound, &language});
 }
 
 std::string sanitizer_summary(std::string_view log) {

@@ -20,8 +20,10 @@ constexpr size_t kLongestExchange = 65536;
 
 bool gives_up_on_compiling(std::string_view name) {
   const std::string text = sys::lower(name);
-  return sys::contains(text, "compil") || sys::contains(text, "failed to prepare") ||
-         sys::contains(text, "failed to build");
+  constexpr std::array kWords = {"failed to compile", "couldn't compile",  "could not compile",
+                                 "compilation",       "failed to prepare", "failed to build"};
+  return std::any_of(kWords.begin(), kWords.end(),
+                     [&](const char* words) { return sys::contains(text, words); });
 }
 
 bool says_debugger_is_gone(std::string_view error) {
@@ -69,7 +71,9 @@ class Reader {
     std::string target;
     std::string output;
     size_t offset = 0;
-    // Reported in the .sum, and no result has come since.
+    // It is in the .sum, as a quiet trial is not.
+    bool reported = false;
+    // Reported, and no result has come since.
     bool fresh = false;
   };
 
@@ -82,7 +86,7 @@ class Reader {
       read_error(sys::trim(message.substr(6)));
     } else if (message.starts_with(kCompileFailed)) {
       note_broken_build(message.substr(kCompileFailed.size()));
-      if (broken_) broken_->fresh = true;
+      if (broken_) broken_->fresh = broken_->reported = true;
     } else if (message.starts_with("WARNING:") || message.starts_with("DUPLICATE:") ||
                message.starts_with("PATH:")) {
       if (attempt_.notes.size() < kMostNotes) attempt_.notes.push_back(tidy(message, kLongestCause));
@@ -98,6 +102,7 @@ class Reader {
       add_build_failure();
     } else if (is_tested(outcome)) {
       crash_.clear();
+      if (broken_ && !broken_->reported) broken_.reset();
     }
     settle_death();
     if (broken_) broken_->fresh = false;
@@ -123,10 +128,12 @@ class Reader {
     Failure failure = explain_exchange();
     failure.check = model::bare_name(name);
     const std::string crash = tidy(crash_line(failure.detail), kLongestCause);
+    // The other words of a crash may as well come from the program under the debugger.
+    const bool is_internal_error = sys::contains(crash, ": internal-error: ") && !failure.command.empty();
     if (death_) {
       failure = *std::exchange(death_, std::nullopt);
       failure.check = model::bare_name(name);
-    } else if (sys::contains(name, "(GDB internal error)") || (!crash.empty() && !failure.command.empty())) {
+    } else if (sys::contains(name, "(GDB internal error)") || is_internal_error) {
       failure.kind = Kind::crash;
       failure.cause = crash.empty() ? "GDB internal error" : crash;
       last_internal_error_ = failure.cause;
@@ -175,7 +182,7 @@ class Reader {
     if (!sys::trim(output).empty()) {
       note_broken_build(output);
       if (broken_) broken_->target = target;
-    } else if (broken_ && broken_->target == target) {
+    } else if (broken_ && (broken_->target == target || !broken_->reported)) {
       broken_.reset();
     }
   }

@@ -24,12 +24,14 @@ Sourcing scan_sourcing(std::string_view tcl) {
         !RE2::PartialMatch({line.data(), line.size()}, command, &argument)) {
       continue;
     }
-    if (!RE2::PartialMatch(argument, literal_tail, &name) || sys::contains(argument, "env(")) {
+    if (!RE2::PartialMatch(argument, literal_tail, &name) || sys::contains(argument, "env(") ||
+        sys::contains(argument, "srcdir/..")) {
       found.unknown = true;
       continue;
     }
     RE2::PartialMatch(argument, absolute, &name);
     found.names.emplace_back(sys::trim(name));
+    found.sourced.push_back(found.names.back());
   }
   return found;
 }

@@ -8,6 +8,8 @@ namespace dejagnu {
 struct Sourcing {
   // The last component of each Tcl file name that it mentions outside comments, and absolute paths whole.
   sys::Strings names;
+  // Those of them that it certainly sources.
+  sys::Strings sourced;
   // It sources a file whose name is only known when it runs.
   bool unknown = false;
 };

@@ -77,6 +77,25 @@ std::string suggestion_for(const fs::path& suite, const std::string& item) {
   return best.empty() ? "" : fmt::format("; did you mean {}?", best);
 }
 
+// runtest takes an option with one dash or two, cut short, and with its value after "=" or as the next word.
+std::optional<std::string> take_option(sys::Strings& arguments, const std::string& beginning) {
+  std::optional<std::string> value;
+  for (auto arg = arguments.begin(); arg != arguments.end();) {
+    if (!arg->starts_with("--" + beginning) && !arg->starts_with("-" + beginning)) {
+      ++arg;
+    } else if (const size_t equals = arg->find('='); equals != std::string::npos) {
+      value = arg->substr(equals + 1);
+      arg = arguments.erase(arg);
+    } else if (arg + 1 != arguments.end()) {
+      value = *(arg + 1);
+      arg = arguments.erase(arg, arg + 2);
+    } else {
+      sys::fail<sys::UsageError>("runtest's {} needs a value", *arg);
+    }
+  }
+  return value;
+}
+
 // In DejaGnu, unix{-m32,-m64} is unix/-m32 and unix/-m64.
 void add_variants(const std::string& board, sys::Strings& boards) {
   const size_t open = board.find('{');
@@ -142,21 +161,21 @@ model::GpuNeed gpu_need(const fs::path& suite, const std::string& file, const st
   return several ? model::GpuNeed::all : model::GpuNeed::one;
 }
 
-sys::Strings take_boards(sys::Strings& runtest_args) {
-  std::string list = "unix";
-  for (auto arg = runtest_args.begin(); arg != runtest_args.end();) {
-    if (!arg->starts_with("--target_bo") && !arg->starts_with("-target_bo")) {
-      ++arg;
-    } else if (const size_t equals = arg->find('='); equals != std::string::npos) {
-      list = arg->substr(equals + 1);
-      arg = runtest_args.erase(arg);
-    } else if (arg + 1 != runtest_args.end()) {
-      list = *(arg + 1);
-      arg = runtest_args.erase(arg, arg + 2);
-    } else {
-      sys::fail<sys::UsageError>("--target_board needs the name of a board");
-    }
+void apply_ignored(sys::Strings& runtest_args, sys::Strings& files) {
+  const sys::Strings ignored = sys::shell_words(take_option(runtest_args, "ig").value_or(""));
+  std::erase_if(
+      files, [&](const std::string& file) { return sys::has(ignored, fs::path(file).filename().native()); });
+  if (files.empty()) sys::fail("runtest's --ignore leaves no test file");
+  for (size_t i = 0; i < runtest_args.size(); ++i) {
+    const std::string& word = runtest_args[i];
+    const bool is_value = sys::contains(word, "=") || (i > 0 && runtest_args[i - 1].ends_with("_init"));
+    if (word.ends_with(".exp") && !is_value)
+      sys::fail<sys::UsageError>("name {} among the tests, and not among the arguments for runtest", word);
   }
+}
+
+sys::Strings take_boards(sys::Strings& runtest_args) {
+  const std::string list = take_option(runtest_args, "target_bo").value_or("unix");
   sys::Strings boards;
   for (const auto& word : sys::shell_words(list)) add_variants(word, boards);
   if (boards.empty()) sys::fail<sys::UsageError>("--target_board needs the name of a board");

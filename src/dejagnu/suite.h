@@ -18,6 +18,10 @@ sys::Strings default_selection(const fs::path& suite);
 
 model::GpuNeed gpu_need(const fs::path& suite, const std::string& file, const std::string& board);
 
+// Takes --ignore out of runtest's arguments, and the files that it names out of `files`. Refuses a test file
+// among the arguments, which would run inside every job.
+void apply_ignored(sys::Strings& runtest_args, sys::Strings& files);
+
 // Takes --target_board out of runtest's arguments, and returns its boards, with {a,b} variants spelled out.
 sys::Strings take_boards(sys::Strings& runtest_args);
 

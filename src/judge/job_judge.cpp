@@ -42,6 +42,37 @@ void choose_failures_to_clear(std::vector<Judged>& attempts, bool expected_too) 
   }
 }
 
+bool has_failure(const Attempt& attempt, const model::Failure& failure) {
+  return std::any_of(attempt.failures.begin(), attempt.failures.end(),
+                     [&](const auto& other) { return same_failure(other, failure); });
+}
+
+// An error or a death has no name to go by, and one that comes sooner loses checks that the baseline passed.
+bool is_in_baseline(const Attempt& before, const Attempt& now, const model::Failure& failure) {
+  return has_failure(before, failure) &&
+         (failure.check || tally(now.checks)[Outcome::pass] >= tally(before.checks)[Outcome::pass]);
+}
+
+// The last attempt with a failure that the baseline lacks, and that no later attempt got past.
+const Judged* last_with_news(const std::vector<Judged>& all, const Attempt& before) {
+  for (auto judged = all.rbegin(); judged != all.rend(); ++judged) {
+    const Attempt& attempt = *judged->attempt;
+    for (const auto& candidate : judged->failures) {
+      const model::Failure& failure = *candidate.failure;
+      if (!candidate.unexpected() || is_in_baseline(before, attempt, failure)) continue;
+      const Judged only{&attempt, {}, {&failure}};
+      if (std::none_of(all.rbegin(), judged, [&](const Judged& later) {
+            return (!has_failure(*later.attempt, failure) ||
+                    is_in_baseline(before, *later.attempt, failure)) &&
+                   clears(later, only);
+          })) {
+        return &*judged;
+      }
+    }
+  }
+  return nullptr;
+}
+
 std::string skip_reason(const Attempt& attempt) {
   if (!attempt.missing_compiler.empty()) return fmt::format("{} is not installed", attempt.missing_compiler);
   for (const auto& check : attempt.checks) {
@@ -152,6 +183,9 @@ bool JobJudge::decide_by_failures(JobResult& result, const Entries& entries) con
     const auto whole =
         std::find_if(failed.rbegin(), failed.rend(), [](auto* one) { return one->attempt->complete; });
     deciding = whole == failed.rend() ? failed.back() : *whole;
+    if (const auto before = baseline_.find(result.key()); before != baseline_.end()) {
+      if (const Judged* news = last_with_news(all, *before->second)) deciding = news;
+    }
   }
   result.deciding = deciding->attempt;
   result.failures = deciding->failures;
@@ -187,10 +221,8 @@ void JobJudge::compare_with_baseline(JobResult& result, const Entries& entries) 
   const auto found = baseline_.find(result.key());
   if (found == baseline_.end()) return;
   const Attempt& before = *found->second;
-  for (auto& judged : result.failures) {
-    judged.in_baseline = std::any_of(before.failures.begin(), before.failures.end(),
-                                     [&](const auto& old) { return same_failure(old, *judged.failure); });
-  }
+  for (auto& judged : result.failures)
+    judged.in_baseline = is_in_baseline(before, *result.deciding, *judged.failure);
   if (!result.deciding->complete) return;
   for (const auto& lost : newly_skipped(before, *result.deciding)) {
     const bool allowed = std::any_of(entries.begin(), entries.end(), [&](const model::Expectation* entry) {
@@ -234,7 +266,8 @@ bool JobJudge::is_worth_retrying(const JobResult& result) const {
                                    [](const JudgedFailure& failure) { return !failure.tolerated; });
   if (result.status != Status::failed && !ignored) return false;
   const auto counted = counting(result.attempts);
-  if (result.job->gpu != model::GpuNeed::none || counted.size() < 2) return true;
+  if (result.job->gpu != model::GpuNeed::none || counted.size() < 2 || run_.policy.retry_identical)
+    return true;
   const Attempt& last = *counted.back();
   const bool timed_out = std::any_of(last.failures.begin(), last.failures.end(),
                                      [](const auto& failure) { return failure.kind == Kind::timeout; });

@@ -76,6 +76,8 @@ struct Policy {
   FailOn fail_on = FailOn::any;
   bool gpu_required = false;
   bool retry_expected = false;
+  // Goes on retrying a CPU job that has failed twice in the same way.
+  bool retry_identical = false;
   // Kinds of failure that are reported but fail nothing, unless a check failed with them.
   std::vector<Kind> tolerated;
 
@@ -128,7 +130,7 @@ struct Run {
   // Things that the reader should know, which change no verdict.
   sys::Strings remarks;
   std::optional<Shard> shard;
-  // What keeps a merged run from passing whatever its jobs did, such as a foreign shard.
+  // What keeps a run from passing whatever its jobs did: a foreign shard, a .sum that is cut off.
   sys::Strings gaps;
 
   bool operator==(const Run&) const = default;

@@ -77,7 +77,10 @@ class AttemptTask {
     locks_.release_all();
     read_results(exit);
     const bool sickened = settle_standing(exit);
-    if (attempt_.standing == Standing::counts && attempt_.complete && attempt_.failures.empty()) {
+    // One wrong "no GPU" in the probe cache would skip every later GPU job.
+    const bool saw_its_gpu = assignment_.job->gpu == GpuNeed::none || attempt_.passes_on_gpu > 0;
+    if (attempt_.standing == Standing::counts && attempt_.complete && attempt_.failures.empty() &&
+        saw_its_gpu) {
       shop_.driver.learn_from(launch_);
     }
     keep_attempt_files(scratch_.path(), shop_.run_directory, shop_.settings, attempt_);
@@ -193,6 +196,12 @@ class AttemptTask {
                           });
     const std::string log = troubled ? sys::read_if_there(launch_.log(), kLongestLogRead) : "";
     dejagnu::read_records(records_, log, masks, attempt_);
+    if (lost_a_compiler()) {
+      attempt_.failures.push_back(
+          {.kind = model::Kind::build,
+           .position = static_cast<int>(attempt_.checks.size()),
+           .cause = fmt::format("{} was there when the run began, and is gone", attempt_.missing_compiler)});
+    }
     collect_sanitizer_reports(launch_.scratch, masks, attempt_);
     if (!attempt_.complete) attempt_.failures.push_back(unfinished(exit, masks));
     // A test may provoke these messages on purpose.
@@ -205,6 +214,17 @@ class AttemptTask {
     attempt_.seconds = to_milliseconds(attempt_.seconds);
     attempt_.waited = to_milliseconds(attempt_.waited);
     attempt_.cpu_seconds = to_milliseconds(exit.cpu_seconds);
+  }
+
+  // Only a compiler that was known to be absent makes a skip.
+  bool lost_a_compiler() const {
+    const model::Toolchain* toolchain = find_toolchain(shop_.settings, launch_.job.toolchain);
+    if (attempt_.missing_compiler.empty() || toolchain == nullptr) return false;
+    const sys::Strings commands = {toolchain->cc, toolchain->cxx, toolchain->fortran};
+    return std::any_of(commands.begin(), commands.end(), [&](const std::string& command) {
+      return !command.empty() && !sys::has(toolchain->missing, command) &&
+             fs::path(sys::shell_words(command).at(0)).filename() == attempt_.missing_compiler;
+    });
   }
 
   model::Failure unfinished(const sys::Exit& exit, const std::vector<dejagnu::Mask>& masks) const {

@@ -9,9 +9,7 @@ namespace {
 
 constexpr size_t kMostFiles = 200'000;
 
-std::string stamp_of(const std::string& file) {
-  struct stat info {};
-  if (stat(file.c_str(), &info) != 0) return {};
+std::string stamp_of(const struct stat& info) {
   return fmt::format("{} {} {}.{}", info.st_ino, info.st_size, info.st_ctim.tv_sec, info.st_ctim.tv_nsec);
 }
 
@@ -26,7 +24,8 @@ bool is_leftover(const std::string& name, int depth) {
 
 const std::string& FileHashes::of(const fs::path& file) {
   const auto [entry, is_new] = entries_.try_emplace(file);
-  if (is_new) entry->second = {stamp_of(file), sys::hash_file(file)};
+  struct stat info {};
+  if (is_new && stat(file.c_str(), &info) == 0) entry->second = {stamp_of(info), sys::hash_file(file)};
   return entry->second.hash;
 }
 
@@ -50,9 +49,14 @@ std::string FileHashes::of_tree(const fs::path& directory) {
   return of_named(directory, files_under(directory));
 }
 
-bool FileHashes::untouched() const {
-  return std::all_of(entries_.begin(), entries_.end(),
-                     [](auto& entry) { return stamp_of(entry.first) == entry.second.stamp; });
+bool FileHashes::untouched_since(double time) const {
+  return std::all_of(entries_.begin(), entries_.end(), [&](auto& entry) {
+    struct stat info {};
+    if (stat(entry.first.c_str(), &info) != 0) return entry.second.stamp.empty();
+    const double changed =
+        static_cast<double>(info.st_ctim.tv_sec) + static_cast<double>(info.st_ctim.tv_nsec) / 1e9;
+    return changed < time && stamp_of(info) == entry.second.stamp;
+  });
 }
 
 sys::Strings files_under(const fs::path& directory) {

@@ -19,7 +19,8 @@ class FileHashes {
   std::string of_named(const fs::path& directory, const sys::Strings& names);
   std::string of_tree(const fs::path& directory);
 
-  bool untouched() const;
+  // Whether each file is as it was when it was read, and has been since this Unix time.
+  bool untouched_since(double time) const;
 
  private:
   struct Entry {

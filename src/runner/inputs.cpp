@@ -34,7 +34,11 @@ class SuiteFiles {
       pending.pop_back();
       const auto [known, is_new] = scans_.try_emplace(name);
       if (is_new) known->second = dejagnu::scan_sourcing(sys::read_if_there(suite_ / name));
-      if (known->second.unknown) return std::nullopt;
+      const sys::Strings& sourced = known->second.sourced;
+      const bool strays = std::any_of(sourced.begin(), sourced.end(), [&](const std::string& target) {
+        return !target.starts_with('/') && !by_last_component_.contains(target);
+      });
+      if (known->second.unknown || strays) return std::nullopt;
       for (const auto& mentioned : known->second.names) {
         sys::Strings candidates;
         if (mentioned.starts_with('/')) candidates.push_back(mentioned);
@@ -124,6 +128,12 @@ std::string dejagnu_hash(const sys::Variables& variables, FileHashes& files) {
     return fs::path(variables.contains(name) ? variables.at(name) : "");
   };
   const fs::path init = setting("DEJAGNU");
+  for (const fs::path& file : {init, setting("HOME") / ".dejagnurc"}) {
+    const std::string text = sys::read_if_there(file);
+    const auto sourcing = dejagnu::scan_sourcing(text);
+    if (sourcing.unknown || !sourcing.sourced.empty() || sys::contains(text, "boards_dir"))
+      sys::fail("{} brings in other files", file);
+  }
   return fmt::format("{} {} {} {} {} {}", files.of_tree(dejagnu.library),
                      files.of_all(host::with_libraries({dejagnu.expect}, variables)),
                      files.of(setting("HOME") / ".dejagnurc"), files.of(init),
@@ -149,14 +159,20 @@ std::string shared_hash(const model::Settings& settings, const sys::Variables& v
       settings.hip_compiler, sys::shell_line(settings.runtest_args),
       fmt::format("{} {} {}", name_of(settings.check_type), settings.timeout, settings.file_timeout)};
   // GDB's suite reaches out of its directory for these.
-  for (const char* outside : {"../contrib", "../features"})
+  for (const char* outside : {"../contrib", "../features", "../nat", "../../include"})
     parts.push_back(files.of_tree(settings.suite / outside));
-  parts.push_back(files.of_named(settings.suite / "../../include", {"dwarf2.def", "dwarf2.h"}));
+  parts.push_back(files.of(settings.suite / "../tsan-suppressions.txt"));
   parts.push_back(files.of_tree(settings.suppressions));
-  // An argument such as GDBSERVER=PATH or --global_init=PATH names a file.
-  for (const auto& argument : settings.runtest_args) {
+  // An argument such as GDBSERVER=PATH or -IPATH names a file or a directory.
+  sys::Strings arguments = settings.runtest_args;
+  arguments.push_back(settings.cflags);
+  for (const auto& toolchain : settings.toolchains)
+    arguments.insert(arguments.end(), {toolchain.cc, toolchain.cxx, toolchain.fortran});
+  for (const auto& argument : arguments) {
     for (const auto word : sys::split(argument, ' ')) {
-      if (sys::contains(word, "/")) parts.push_back(files.of(word.substr(word.find('/'))));
+      if (!sys::contains(word, "/")) continue;
+      const fs::path path = word.substr(word.find('/'));
+      parts.push_back(fs::is_directory(path) ? files.of_tree(path) : files.of(path));
     }
   }
   return sys::hash(sys::join(parts, "\n"));
@@ -183,7 +199,8 @@ void InputKeys::compute(const model::Settings& settings, const std::vector<model
   SuiteFiles suite(settings.suite);
   std::map<std::string, std::string> own;
   for (const auto& job : plan) {
-    if (job.gpu != model::GpuNeed::none || own.contains(job.key.file)) continue;
+    // The host-only files of gdb.rocm depend on the HIP compiler and runtime, which the key does not cover.
+    if (job.key.file.starts_with("gdb.rocm/") || own.contains(job.key.file)) continue;
     if (const auto closure = suite.closure_of(job.key.file))
       own[job.key.file] = files_.of_named(settings.suite, *closure);
   }

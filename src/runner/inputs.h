@@ -15,8 +15,8 @@ class InputKeys {
   std::optional<std::string> key_of(const model::JobKey& job) const;
   // Why no job has a key; empty if that is not so.
   const std::string& doubt() const { return doubt_; }
-  // False if an input was touched after it was read, so that attempts may have seen something else.
-  bool still_hold() const { return files_.untouched(); }
+  // False if an input was touched after this Unix time, so that attempts may have seen something else.
+  bool held_since(double time) const { return files_.untouched_since(time); }
 
  private:
   void compute(const model::Settings& settings, const std::vector<model::Job>& plan);

@@ -185,6 +185,11 @@ def test_ignored_files_are_retried_only_on_request(tree):
     assert "Contents of gdb.log" not in output
 
 
+def test_every_retry_is_made_even_after_identical_failures(tree):
+    tree.add("a", "exec echo >> $env(HARD_STATE)/n; pass a; if {[file size $env(HARD_STATE)/n] < 4} {fail b}")
+    assert "Flaky Tests (passed after retry) (1)" in tree.gnu()
+
+
 def test_one_by_one_logs_and_timing(tree):
     tree.add("flakes", ONCE + "pass a; if {$first} {fail b}")
     tree.add("slow", "after 1500; pass a")

@@ -151,6 +151,15 @@ def test_a_probe_that_hangs_leaves_gpu_jobs_not_run_and_blames_nobody(ws):
     assert "the cause is unknown: it may be the build" in output
 
 
+def test_one_wrong_no_gpu_answer_is_not_cached(ws):
+    for name in "abc":
+        add(ws, name, """
+            gdb_caching_proc have_gpu {} {catch {exec mkdir $::env(HARD_STATE)/asked}}
+            if {[have_gpu]} {with_rocm_gpu_lock {pass a}} else {unsupported "no GPU"}""")  # fmt: skip
+    ws.call(*on(ws, "0", "-j", 1))
+    assert sorted(ws.report().statuses().values()) == ["passed", "passed", "skipped"]
+
+
 def test_the_built_in_probe_builds_and_finds_no_device(ws):
     add(ws, "a")
     args = ws.run_args("gdb.rocm", "--gpus", "77", "--lock-dir", ws.root / "locks")

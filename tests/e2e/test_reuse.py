@@ -101,10 +101,34 @@ def test_each_kind_of_input_invalidates(ws):
 
 
 def test_a_file_that_changes_during_its_run_is_not_trusted(ws):
-    ws.add("a", "after 3000; exec touch [info script]; pass a")
+    ws.add("a", "exec touch $srcdir/lib/gdb.exp; pass a")
     ws.run("--reuse")
     ws.run("--reuse")
     assert ran(ws) == {"a"}
+
+
+def test_what_lies_outside_the_suite_is_hashed_or_doubted(ws):
+    (ws.root / "helper.tcl").write_text("pass a\n")
+    (ws.root / "include").mkdir()
+    ws.add("outside", "set top $env(HARD_STATE)/..; source $top/helper.tcl")
+    ws.add("plain", "pass a")
+    ws.add("gdb.rocm/host", "# dejaroc: host-only\npass a")
+    args = ("gdb.*", "--reuse", f"--cflags=-I{ws.root}/include")
+    ws.run(*args)
+    ws.run(*args)
+    assert ran(ws) == {"outside", "host"}
+    (ws.root / "include/new.h").touch()
+    ws.run(*args)
+    assert ran(ws) == {"outside", "host", "plain"}
+
+
+def test_a_failure_found_on_resuming_ends_the_reuse_of_an_earlier_pass(ws):
+    ws.add("a", "if {[file exists $env(HARD_STATE)/broken]} {fail a} else {pass a}")
+    ws.run()
+    (ws.state / "broken").touch()
+    ws.run("--deadline", 0.001, exit=3)
+    ws.call("run", "--resume", "latest", exit=1)
+    ws.run("--reuse", exit=1)
 
 
 @pytest.fixture

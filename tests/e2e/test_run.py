@@ -34,6 +34,8 @@ CASES = {
     "silent-give-up": (COMPILE + 'if {[compile broken] ne ""} return; pass a', "failed", ["build"]),
     "compile-fallback": (COMPILE + 'compile broken; compile {int main(){}}; pass a; untested "other"', "passed", []),
     "quiet-probe": (COMPILE + 'compile broken quiet; unsupported "no such feature"', "skipped", []),
+    "quiet-then-other-skip": (COMPILE + 'compile broken quiet; pass a; untested "compilation unit"', "passed", []),
+    "program-throws": ('clean_restart; gdb_test "echo terminate called after throwing\\\\n" "never"', "failed", ["wrong"]),
     "quiet-then-give-up": (COMPILE + 'compile broken quiet; untested "failed to prepare"', "failed", ["build"]),
     "retry-passes-less": (ONCE + "pass a; if {$first} {pass b; fail c}", "failed", ["wrong"]),
     "retry-skips-the-check": (ONCE + "pass a; if {$first} {fail b} else {untested b}; pass c", "failed", ["wrong"]),
@@ -135,6 +137,24 @@ def test_a_toolchain_of_ones_own_with_no_fortran(ws):
     output = ws.run(toolchain="fast=gcc -O2:g++:no-such-fortran")
     assert ws.report().statuses("fast") == {"flags": "passed", "fortran": "skipped"}
     assert "no-such-fortran is not installed" in output
+
+
+def test_a_compiler_that_vanishes_is_no_skip(ws):
+    script(ws.root / "my-cc", 'exec gcc "$@"')
+    ws.add(
+        "a",
+        COMPILE
+        + 'file delete $CC_FOR_TARGET; if {[compile {int main(){}}] ne ""} {untested "failed to compile"}',
+    )
+    assert "my-cc was there when the run began" in ws.run("--retries", 0, toolchain="mine=./my-cc", exit=1)
+
+
+def test_runtests_ignore_narrows_the_plan_and_a_file_among_its_arguments_is_refused(ws):
+    ws.add("a", "pass a")
+    ws.add("b", "fail b")
+    ws.run("--", "--ignore", "b.exp c.exp")
+    assert ws.report().statuses() == {"a": "passed"}
+    assert "name gdb.t/b.exp among the tests" in ws.run("gdb.t/a.exp", "--", "gdb.t/b.exp", exit=2)
 
 
 def test_toolchains_do_not_share_a_probe_cache(ws):

@@ -52,6 +52,11 @@ TEST(Reading, ACompileFailureCountsOnlyIfTheFileGivesUp) {
   EXPECT_EQ(attempt_of({broken, "UNTESTED: a.exp"}).failures.at(0).cause, "a.c:1: error: no");
   EXPECT_THAT(kinds_of({broken}), ElementsAre(Kind::build));
   EXPECT_THAT(kinds_of({broken, "PASS: went on", "UNTESTED: unrelated"}), ElementsAre());
+  EXPECT_THAT(kinds_of({"gdb compile failed, a.c:1: error: #error Can't find a trap.", "UNTESTED: a"}),
+              ElementsAre(Kind::build));
+  EXPECT_THAT(
+      kinds_of({"gdb compile failed, gcc: fatal error: cannot execute 'cc1obj': execvp", "UNSUPPORTED: a"}),
+      ElementsAre());
   const auto absent = attempt_of(
       {"gdb compile failed, default_target_compile: Can't find /opt/flang.", "UNTESTED: failed to prepare"});
   EXPECT_THAT(absent.failures, ElementsAre());

@@ -73,6 +73,21 @@ TEST(Verdict, TheBaselineExcusesOnlyTheSameFailure) {
   EXPECT_EQ(verdict_of(with_baseline({"FAIL: a"}, {"FAIL: a (GDB internal error)"})), Verdict::fail);
 }
 
+TEST(Verdict, TheBaselineDoesNotExcuseDyingSooner) {
+  EXPECT_EQ(verdict_of(with_baseline({"PASS: a", "PASS: b", "killed"}, {"PASS: a", "PASS: b", "killed"})),
+            Verdict::pass);
+  EXPECT_EQ(verdict_of(with_baseline({"PASS: a", "PASS: b", "killed"}, {"PASS: a", "killed"})),
+            Verdict::fail);
+}
+
+TEST(Verdict, ANewFailureBesideAnOldOneMustBeClearedLikeAnyOther) {
+  model::Run run = with_baseline({"FAIL: old"}, {"FAIL: old", "FAIL: new"});
+  run.attempts.push_back(attempt_of({"FAIL: old", "UNSUPPORTED: new"}));
+  EXPECT_EQ(verdict_of(run), Verdict::fail);
+  run.attempts.push_back(attempt_of({"FAIL: old", "PASS: new"}));
+  EXPECT_EQ(verdict_of(run), Verdict::pass);
+}
+
 TEST(Verdict, SkippingWhatPassedInTheBaselineIsIncomplete) {
   const model::Run run = with_baseline({"PASS: a", "PASS: b"}, {"PASS: a", "UNSUPPORTED: no python"});
   EXPECT_EQ(verdict_of(run), Verdict::incomplete);
