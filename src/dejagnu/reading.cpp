@@ -66,6 +66,9 @@ class Reader {
   }
 
  private:
+  // DejaGnu reports one in several lines.
+  enum class TclError { none, announced, explained };
+
   // A compile that failed, until it is known whether the file goes on without it.
   struct BrokenBuild {
     std::string target;
@@ -106,7 +109,7 @@ class Reader {
     }
     settle_death();
     if (broken_) broken_->fresh = false;
-    in_tcl_error_ = after_tcl_error_ = false;
+    tcl_error_ = TclError::none;
     attempt_.checks.push_back({outcome, std::move(name)});
     begin_segment();
   }
@@ -120,7 +123,7 @@ class Reader {
 
   void read_failing_check(const std::string& name) {
     // DejaGnu follows a Tcl error with a result of its own.
-    if ((in_tcl_error_ || after_tcl_error_) && name.starts_with("testcase")) return;
+    if (tcl_error_ != TclError::none && name.starts_with("testcase")) return;
     if (broken_ && (broken_->fresh || gives_up_on_compiling(name))) {
       add_build_failure().check = model::bare_name(name);
       return;
@@ -151,12 +154,11 @@ class Reader {
   }
 
   void read_error(std::string_view text) {
-    if (in_tcl_error_) {
+    if (tcl_error_ == TclError::announced) {
       if (text.starts_with("tcl error code")) return;
       attempt_.failures.back().cause = "Tcl error: " + tidy(sys::first_line(text), kLongestCause);
       attempt_.failures.back().detail = tidy(text, kLongestDetail);
-      in_tcl_error_ = false;
-      after_tcl_error_ = true;
+      tcl_error_ = TclError::explained;
     } else if (text.starts_with("Could not resync") && !last_internal_error_.empty()) {
       crash_ = last_internal_error_;
     } else if (!crash_.empty() && is_echo_of_crash(text)) {
@@ -168,7 +170,7 @@ class Reader {
       crash_ = death_->cause = tidy(crash.empty() ? text : crash, kLongestCause);
     } else {
       settle_death();
-      in_tcl_error_ = text.starts_with("tcl error sourcing");
+      if (text.starts_with("tcl error sourcing")) tcl_error_ = TclError::announced;
       const std::string cause = tidy(sys::first_line(text), kLongestCause);
       const std::string whole = tidy(text, kLongestDetail);
       add({.kind = Kind::error,
@@ -266,8 +268,7 @@ class Reader {
   std::string last_internal_error_;
   std::optional<Failure> death_;
   std::optional<BrokenBuild> broken_;
-  bool in_tcl_error_ = false;
-  bool after_tcl_error_ = false;
+  TclError tcl_error_ = TclError::none;
 };
 
 }  // namespace

@@ -61,7 +61,7 @@ Runtest::Runtest(const model::Settings& settings, sys::Variables variables, fs::
   variables_.emplace("USER", sys::user_name());
 
   site_ = fmt::format("set tool gdb\nset srcdir {}\nset enable_libctf yes\n", suite_);
-  if (const std::string triplet = guess_triplet(); !triplet.empty()) {
+  if (const std::string triplet = guess_triplet(dejagnu.library); !triplet.empty()) {
     for (const char* name : {"host_triplet", "build_triplet", "target_triplet", "target_alias"}) {
       site_ += fmt::format("set {} {}\n", name, triplet);
     }
@@ -141,8 +141,7 @@ std::string Runtest::safe_command(const std::string& command) {
 }
 
 // Left to DejaGnu, this costs every file a run of config.guess.
-std::string Runtest::guess_triplet() const {
-  const fs::path library = find_installation(variables_).library;
+std::string Runtest::guess_triplet(const fs::path& library) const {
   for (const fs::path& directory :
        {suite_ / "../..", library, library / "libexec", fs::path("/usr/share/misc")}) {
     if (!directory.is_absolute() || !fs::exists(directory / "config.guess")) continue;

@@ -31,7 +31,7 @@ class Runtest {
  private:
   fs::path safe_path(const fs::path& path);
   std::string safe_command(const std::string& command);
-  std::string guess_triplet() const;
+  std::string guess_triplet(const fs::path& library) const;
   void prepare_pdtrace() const;
   fs::path build_read_shim() const;
 

@@ -97,8 +97,7 @@ Exit Process::collect() {
                .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
                .signalled_from_outside = report.signalled != 0,
                .survivors = report.survivors,
-               .cpu_seconds = report.tree_cpu_seconds,
-               .supervisor_cpu_seconds = report.own_cpu_seconds};
+               .cpu_seconds = report.tree_cpu_seconds};
   return *exit_;
 }
 

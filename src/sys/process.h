@@ -28,7 +28,6 @@ struct Exit {
   bool signalled_from_outside = false;
   int survivors = 0;
   double cpu_seconds = 0;
-  double supervisor_cpu_seconds = 0;
 
   bool ok() const { return code == 0 && signal == 0; }
   // "exited with status 1", "was killed by signal 9 (Killed)".

@@ -18,7 +18,6 @@ struct SupervisorReport {
   // Processes that outlived SIGKILL; one that waits for a wedged GPU may.
   int survivors = 0;
   double tree_cpu_seconds = 0;
-  double own_cpu_seconds = 0;
 };
 
 }  // namespace sys

@@ -45,9 +45,9 @@ constexpr std::chrono::seconds kPatienceAfterKill(5);
   _exit(127);
 }
 
-double cpu_seconds(int who) {
+double cpu_seconds_of_children() {
   rusage usage{};
-  getrusage(who, &usage);
+  getrusage(RUSAGE_CHILDREN, &usage);
   return static_cast<double>(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
          static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
@@ -89,8 +89,7 @@ class Supervisor {
   }
 
   void send_report() {
-    report_.tree_cpu_seconds = cpu_seconds(RUSAGE_CHILDREN);
-    report_.own_cpu_seconds = cpu_seconds(RUSAGE_SELF);
+    report_.tree_cpu_seconds = cpu_seconds_of_children();
     send(sys::kLifeline, &report_, sizeof report_, MSG_NOSIGNAL);
   }
 
