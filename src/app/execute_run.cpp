@@ -56,7 +56,7 @@ class Sitting {
                              Reuse::Witnessed witnessed) {
     if (!database_ || run_.origin == model::Origin::repro)
       return work(directory, recorder, audience, nullptr);
-    Reuse reuse(run_);
+    Reuse reuse(run_, scratch_.path());
     const bool reusing = conduct_.reuse && witnessed == Reuse::Witnessed::all;
     model::JudgedRun judged = work(directory, recorder, audience, reusing ? &reuse : nullptr);
     reuse.remember(*database_, judged, witnessed);

@@ -47,9 +47,9 @@ void bring_files(const store::Database& database, const FoundRun& from, const mo
 
 }  // namespace
 
-Reuse::Reuse(const model::Run& run)
-    : inputs_(std::async(std::launch::async, [settings = run.settings, plan = run.plan] {
-        return runner::InputKeys(settings, plan);
+Reuse::Reuse(const model::Run& run, const fs::path& scratch)
+    : inputs_(std::async(std::launch::async, [settings = run.settings, plan = run.plan, scratch] {
+        return runner::InputKeys(settings, plan, scratch);
       })) {}
 
 void Reuse::take_earlier_results(const store::Database& database, model::Run& run, const fs::path& directory,

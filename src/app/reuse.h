@@ -12,7 +12,7 @@ namespace app {
 // in the background, so that any later one can use them.
 class Reuse {
  public:
-  explicit Reuse(const model::Run& run);
+  Reuse(const model::Run& run, const fs::path& scratch);
 
   // Adds the earlier attempt of each such job to the run, if it is passed, skipped or expected there too.
   void take_earlier_results(const store::Database& database, model::Run& run, const fs::path& directory,

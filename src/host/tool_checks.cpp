@@ -25,6 +25,7 @@ std::string last_line(std::string_view text) {
 
 ToolChecks::ToolChecks(const model::Settings& settings, sys::Variables variables)
     : settings_(settings), variables_(std::move(variables)) {
+  variables_["TMPDIR"] = scratch_.path();
   sys::write_file(scratch_.path() / "probe.c", kCSource);
   sys::write_file(scratch_.path() / "probe.cc", kCSource);
   sys::write_file(scratch_.path() / "probe.f90", kFortranSource);

@@ -64,6 +64,7 @@ class SuiteFiles {
 std::string variables_text(const sys::Variables& variables) {
   static const sys::Strings passing = {"_",
                                        "PWD",
+                                       "TMPDIR",
                                        "OLDPWD",
                                        "SHLVL",
                                        "HOSTNAME",
@@ -180,21 +181,24 @@ std::string shared_hash(const model::Settings& settings, const sys::Variables& v
 
 }  // namespace
 
-InputKeys::InputKeys(const model::Settings& settings, const std::vector<model::Job>& plan) {
+InputKeys::InputKeys(const model::Settings& settings, const std::vector<model::Job>& plan,
+                     const fs::path& scratch) {
   try {
-    compute(settings, plan);
+    compute(settings, plan, scratch);
   } catch (const std::exception& error) {
     keys_.clear();
     doubt_ = error.what();
   }
 }
 
-void InputKeys::compute(const model::Settings& settings, const std::vector<model::Job>& plan) {
+void InputKeys::compute(const model::Settings& settings, const std::vector<model::Job>& plan,
+                        const fs::path& scratch) {
   if (std::all_of(plan.begin(), plan.end(),
                   [](const model::Job& job) { return job.gpu != model::GpuNeed::none; }))
     return;
   if (!settings.launcher.empty()) sys::fail("a launcher may run the jobs on another machine");
-  const auto variables = host::attempt_variables(settings);
+  auto variables = host::attempt_variables(settings);
+  variables["TMPDIR"] = scratch;
   // The suite comes first: it is what people edit while a run is under way.
   SuiteFiles suite(settings.suite);
   std::map<std::string, std::string> own;

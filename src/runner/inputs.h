@@ -10,7 +10,8 @@ namespace runner {
 // has no key.
 class InputKeys {
  public:
-  InputKeys(const model::Settings& settings, const std::vector<model::Job>& plan);
+  // The tools that it asks keep their temporary files in `scratch`.
+  InputKeys(const model::Settings& settings, const std::vector<model::Job>& plan, const fs::path& scratch);
 
   std::optional<std::string> key_of(const model::JobKey& job) const;
   // Why no job has a key; empty if that is not so.
@@ -19,7 +20,7 @@ class InputKeys {
   bool held_since(double time) const { return files_.untouched_since(time); }
 
  private:
-  void compute(const model::Settings& settings, const std::vector<model::Job>& plan);
+  void compute(const model::Settings& settings, const std::vector<model::Job>& plan, const fs::path& scratch);
 
   FileHashes files_;
   std::map<model::JobKey, std::string> keys_;

@@ -40,13 +40,24 @@ struct Running {
   std::jthread thread;
 };
 
+// A compiler that is killed leaves its temporary files, and hipcc always does; so they go with the run's
+// scratch directory. Behind a launcher, the other machine has a better place than that shared one.
+sys::Variables run_variables(const model::Settings& settings, const fs::path& scratch) {
+  sys::Variables variables = host::attempt_variables(settings);
+  if (settings.launcher.empty()) {
+    sys::make_directories(scratch / "tmp");
+    variables["TMPDIR"] = scratch / "tmp";
+  }
+  return variables;
+}
+
 class Scheduler {
  public:
   Scheduler(model::Run& run, const Options& options, const model::Listener& listener)
       : run_(run),
         options_(options),
         emit_(listener),
-        variables_(host::attempt_variables(run.settings)),
+        variables_(run_variables(run.settings, options.scratch)),
         judge_(run),
         driver_(run.settings.agent ? make_agent_driver(*run.settings.agent, variables_)
                                    : make_dejagnu_driver(run.settings, variables_, options.scratch)),

@@ -64,6 +64,14 @@ def test_a_killed_run_can_be_read_moved_and_resumed(ws):
     assert list((ws.root / "tmp").iterdir()) == []
 
 
+def test_no_tool_leaves_its_temporary_files(ws):
+    compiler = script(ws.root / "cc", '[ "$1" = --version ] || mktemp >/dev/null; exec gcc "$@"')
+    ws.add("a", "exec $CC_FOR_TARGET -dumpversion; pass a")
+    ws.run(toolchain=f"mine={compiler}")
+    ws.call("doctor", "--gpu", "off", "--toolchain", f"mine={compiler}")
+    assert list((ws.root / "tmp").iterdir()) == []
+
+
 def test_resuming_under_another_debugger_is_refused(ws):
     debugger = script(ws.root / "gdb", 'exec gdb "$@"')
     process, _ = start_blocked(ws, "--gdb", debugger)
