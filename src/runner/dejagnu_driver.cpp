@@ -30,9 +30,18 @@ class DejagnuDriver : public Driver {
   }
 
   void conclude(const Launch& launch, const sys::Exit& /*exit*/,
-                std::vector<dejagnu::Record>& /*records*/) override {
+                std::vector<dejagnu::Record>& records) override {
     // If runtest died before it opened its log, what it printed is all there is.
     if (!fs::exists(launch.log())) sys::write_file(launch.log(), sys::read_if_there(launch.output()));
+    const bool began = std::any_of(records.begin(), records.end(), [](const dejagnu::Record& record) {
+      return record.type == dejagnu::Record::Type::begin;
+    });
+    if (!began && sys::contains(sys::read_if_there(launch.output()), "couldn't load description file for")) {
+      sys::fail(
+          "DejaGnu knows no board \"{}\"; --target_board takes the name of a file in the suite's boards/ or "
+          "DejaGnu's baseboards/",
+          launch.job.board);
+    }
   }
 
   std::vector<dejagnu::Mask> masks(const Launch& launch) const override {

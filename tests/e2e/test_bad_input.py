@@ -50,6 +50,11 @@ def test_a_missing_runtest_names_the_package(ws):
     assert "install DejaGnu" in ws.run("--gdb", shutil.which("gdb"), env={"PATH": "/nowhere"}, exit=2)
 
 
+def test_an_unknown_board_is_a_set_up_error(ws):
+    assert 'DejaGnu knows no board "unxi"' in ws.run("--", "--target_board=unxi", exit=2)
+    ws.call("report", exit=3)
+
+
 def test_a_malformed_xfail_file_is_located(ws):
     (ws.root / "list.json").write_text('{"format": 1,\n "expected": [{"file": "a"},]}')
     assert "list.json is not valid JSON: parse error at line 2" in ws.run("--xfail", "list.json", exit=2)
