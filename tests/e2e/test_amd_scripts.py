@@ -171,6 +171,13 @@ def test_gpu_tests_that_all_skip_fail_with_the_reason(tree):
     assert [job["file"] for job in tree.report()["jobs"]] == ["gdb.dwarf2/b.exp"]
 
 
+def test_the_corefile_selection(tree):
+    for name in ("runtime-core", "runtime-core-pipe", "simple"):
+        tree.add(f"gdb.rocm/{name}", "pass a")
+    tree.amd("--gpu-corefile-tests", "--toolchain", "gnu", exit=1)
+    assert set(tree.report().statuses()) == {"runtime-core", "runtime-core-pipe"}
+
+
 def test_ignored_files_are_retried_only_on_request(tree):
     tree.add("flakes", ONCE + "pass a; if {$first} {fail b}")
     tree.ignore(GCC=["gdb.t/flakes.exp"])
@@ -317,7 +324,8 @@ def test_the_agents_flakes_are_named_and_each_log_is_kept(tree):
     ("plan", "kind"), [("fail", "wrong"), ("hang", "unfinished"), ("quit", "unfinished"), ("lie", "error")]
 )
 def test_the_agent_fails_unless_it_ran_to_a_clean_end(tree, plan, kind):
-    assert "[X] OVERALL STATUS: FAIL" in agent(tree, plan, "--max-retries", 1, "--file-timeout", 3, exit=1)
+    limit = ("--file-timeout", 3) if plan == "hang" else ()
+    assert "[X] OVERALL STATUS: FAIL" in agent(tree, plan, "--max-retries", 1, *limit, exit=1)
     assert [f["kind"] for f in tree.report().job("run-test", "agent")["failures"]] == [kind]
 
 
