@@ -55,7 +55,15 @@ class Bench:
         (work / "meter.exp").write_text(FLOOR_METER)
         self.variables = {"DEJAGNU": str(work / "meter.exp"), "METER_FILE": str(work / "ticks")}
 
-    def make_check(self, toolchain: str, tests: str, name: str) -> tuple[float, dict[str, str]]:
+    def take_debugger_seconds(self) -> float:
+        """The CPU time of the debuggers that have ended since the last call."""
+        ticks = sum(map(int, (self.work / "ticks").read_text().split()))
+        (self.work / "ticks").unlink()
+        return ticks / os.sysconf("SC_CLK_TCK")
+
+    def make_check(
+        self, toolchain: str, tests: str, name: str, variables: dict[str, str] | None = None
+    ) -> tuple[float, dict[str, str]]:
         """One round of the baseline: its time, and each file's .sum."""
         cc, cxx, fortran = TOOLCHAINS[toolchain]
         flags = f"GDB={self.debugger} CC_FOR_TARGET={cc} CXX_FOR_TARGET={cxx} "
@@ -70,7 +78,7 @@ class Bench:
             f"TESTS={tests}",
             f"RUNTESTFLAGS={flags}",
         ]
-        seconds += measure(make, directory).seconds
+        seconds += measure(make, directory, variables).seconds
         sums = (directory / "outputs").glob("*/*/gdb.sum")
         return seconds, {f"{s.parent.parent.name}/{s.parent.name}.exp": s.read_text("latin-1") for s in sums}
 
@@ -119,10 +127,11 @@ def compare(bench: Bench, tests: str) -> bool:
     theirs: dict[str, Counter[str]] = {}
     known: dict[str, list[str]] = {}
     for toolchain in TOOLCHAINS:
-        seconds, sums = bench.make_check(toolchain, f"{tests}/*.exp", f"make-{toolchain}")
+        seconds, sums = bench.make_check(toolchain, f"{tests}/*.exp", f"make-{toolchain}", bench.variables)
         baseline += seconds
         theirs[toolchain] = checks_in("".join(sums.values()))
         known[toolchain] = sorted(name for name, text in sums.items() if FAILURE.search(text))
+    their_debugger = bench.take_debugger_seconds()
     (bench.work / "known.json").write_text(json.dumps(known))
     print(
         f"baseline: {baseline:.0f} s; known failures: {', '.join(f'{t} {len(f)}' for t, f in known.items())}"
@@ -131,13 +140,15 @@ def compare(bench: Bench, tests: str) -> bool:
     directory = bench.work / "ours"
     command = bench.command(tests, "--xfail", str(bench.work / "known.json"), "--history", "history.json")
     first = measure(command, directory, bench.variables)
-    floor = (
-        sum(map(int, (bench.work / "ticks").read_text().split())) / os.sysconf("SC_CLK_TCK") / bench.workers
-    )
+    our_debugger = bench.take_debugger_seconds()
+    floor = our_debugger / bench.workers
     own = first.cpu_seconds - sum(
         a["cpu_seconds"] for j in latest_report(directory)["jobs"] for a in j["attempts"]
     )
     print(f"first run: {first.seconds:.0f} s, {baseline / first.seconds:.2f}x, exit {first.exit_code}")
+    # The debugger does the same work on both sides, so its time shows how the machine's speed has changed.
+    steady = baseline / first.seconds * our_debugger / their_debugger
+    print(f"debugger: {their_debugger:.0f} CPU s, then {our_debugger:.0f}; without that drift, {steady:.2f}x")
     print(f"floor: {floor:.0f} s, {baseline / floor:.2f}x")
     print(f"own cost: {own:.1f} of {first.cpu_seconds:.0f} CPU s, {own / first.cpu_seconds:.2%}")
     same = first.exit_code == 0

@@ -79,9 +79,9 @@ std::string hang_evidence(const HungAttempt& attempt, const std::function<bool()
                         command_line_of(process));
   }
   bool any_traced = false;
-  // Deepest first, in case time runs out. DejaGnu leaves a "sleep" behind each time that it closes a program.
+  // Deepest first, in case time runs out.
   for (auto process = tree.rbegin(); process != tree.rend(); ++process) {
-    if (process->state == 'Z' || process->name == "sleep") continue;
+    if (process->state == 'Z') continue;
     any_traced = any_traced || is_traced(process->pid);
     text +=
         fmt::format("\n== Stacks of {} ({})\n{}", process->pid, process->name, kernel_stacks(process->pid));

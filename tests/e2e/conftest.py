@@ -1,13 +1,19 @@
 import fcntl
 import subprocess
+from pathlib import Path
 
 import pytest
 from helpers import ROOT, Workspace
 
 
+def pytest_addoption(parser):
+    meaning = "the suite whose lib/ the test files load, such as GDB 16's for test_gpu.py"
+    parser.addoption("--suite-library", type=Path, default=ROOT / "testsuites", help=meaning)
+
+
 @pytest.fixture
-def ws(tmp_path):
-    workspace = Workspace(tmp_path)
+def ws(tmp_path, pytestconfig):
+    workspace = Workspace(tmp_path, library=pytestconfig.option.suite_library)
     yield workspace
     workspace.close()
 

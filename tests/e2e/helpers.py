@@ -56,14 +56,14 @@ class Report(dict):
 
 
 class Workspace:
-    """A working directory, and a suite with the bundled library to put test files into."""
+    """A working directory, and a suite with another's library to put test files into."""
 
-    def __init__(self, root, suite=None):
+    def __init__(self, root, suite=None, library=ROOT / "testsuites"):
         self.root = root
         self.suite = suite or root / "suite"
         for name in ("lib", "config"):
-            if (ROOT / "testsuites" / name).exists() and not (self.suite / name).exists():
-                shutil.copytree(ROOT / "testsuites" / name, self.suite / name)
+            if not (self.suite / name).exists():
+                shutil.copytree(library / name, self.suite / name)
         self.state = root / "state"
         self.state.mkdir()
         (root / "tmp").mkdir()
