@@ -83,6 +83,27 @@ def test_a_build_that_may_differ_is_left_to_the_compiler(ws):
     assert copies_made(ws, body) == 0
 
 
+def test_a_header_that_a_variable_leads_to_is_read_again(ws):
+    body = """
+        set env(CPATH) [standard_output_file ""]
+        foreach_with_prefix value {3 4} {
+            gdb_produce_source [standard_output_file generated.h] "#define VALUE $value"
+            clean_restart [build one]
+            gdb_test "print value" " = $value"
+        }
+    """
+    assert copies_made(ws, body, program="#include <generated.h>\n" + PROGRAM) == 0
+
+
+def test_a_product_that_is_no_file_is_left_alone(ws):
+    body = """
+        file link -symbolic [standard_output_file sink] /dev/null
+        foreach try {1 2} { gdb_compile $srcdir/$subdir/$srcfile [standard_output_file sink] object {} }
+        pass "built twice"
+    """
+    assert copies_made(ws, body) == 0
+
+
 def test_a_wrapper_and_a_source_that_tells_the_time_always_compile(ws):
     wrapper = script(ws.root / "cc", 'exec gcc "$@"')
     assert copies_made(ws, "build one; build two", toolchain=f"mine={wrapper}") == 0
@@ -115,18 +136,33 @@ def test_the_dwarf_assembler_gets_the_same_constants_without_reading_them(ws, gd
     assert {one[2], other[2]} == {"0", "1"}
 
 
+STUBBORN = r"""
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <unistd.h>
+void note(int number) { dprintf(2, "%d ", number); if (number == SIGTERM) _exit(0); }
+void* linger(void* unused) { puts("ready"); for (;;) pause(); }
+int main(int argc, char** argv) {
+  pthread_t other;
+  freopen(argv[1], "w", stderr);
+  signal(SIGHUP, SIG_IGN), signal(SIGINT, note), signal(SIGTERM, note);
+  pthread_create(&other, 0, linger, 0);
+  pthread_exit(0);
+}
+"""
+
+
 def test_a_program_that_will_not_close_gets_dejagnus_signals(ws):
-    stubborn = script(
-        ws.root / "stubborn",
-        """
-        trap '' HUP
-        trap 'echo INT >> "$HARD_STATE/signals"' INT
-        trap 'echo TERM >> "$HARD_STATE/signals"; exit' TERM
-        echo ready
-        while :; do sleep 0.1; done""",
-    )
-    ws.add(
-        "a", f"remote_spawn target {stubborn}; remote_expect target 30 ready {{pass a}}; remote_close target"
-    )
-    ws.run()
-    assert (ws.state / "signals").read_text().split() == ["INT", "TERM"]
+    body = """
+        remote_spawn target "[build stubborn libs=-pthread] $env(HARD_STATE)/signals"
+        remote_expect target 30 { ready { pass "started" } }
+        remote_close target
+    """
+    copies_made(ws, body, "--file-timeout", 60, program=STUBBORN)
+    assert (ws.state / "signals").read_text().split() == ["2", "15"]
+
+
+def test_closing_a_program_that_was_reaped_is_still_an_error(ws):
+    ws.add("a", "pass a; wait -i [remote_spawn target {sleep 0.2}]; remote_close target")
+    assert "Tcl error" in ws.run("--retries", 0, exit=1)
