@@ -49,9 +49,8 @@ int main(int argc, char** argv) {
     return name == "test_rocgdb" ? cli::test_rocgdb(arguments, script)
                                  : cli::test_rocr_debug_agent(arguments, script);
   } catch (const std::exception& error) {
-    const char* source = store::is_database_error(error) ? "the database: " : "";
-    report::print(stderr, fmt::format("{} {}{}\n", is_amd_command(name) ? "[X] Error:" : "dejaroc: error:",
-                                      source, sys::printable_lines(error.what())));
+    report::print(stderr, fmt::format("{} {}\n", is_amd_command(name) ? "[X] Error:" : "dejaroc: error:",
+                                      sys::printable_lines(store::message_of(error))));
     // For AMD's commands, only bad flags are exit code 2.
     if (is_amd_command(name) && dynamic_cast<const sys::UsageError*>(&error) == nullptr) return cli::kFail;
     return cli::kSetUpError;

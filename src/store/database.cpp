@@ -1,5 +1,7 @@
 #include "store/database.h"
 
+#include <sqlite3.h>
+
 #include "store/schema.h"
 #include "store/sql.h"
 #include "sys/files.h"
@@ -30,8 +32,12 @@ Database::Database(Database&& other) noexcept = default;
 
 Database::~Database() = default;
 
-bool is_database_error(const std::exception& error) {
-  return dynamic_cast<const SQLite::Exception*>(&error) != nullptr;
+std::string message_of(const std::exception& error) {
+  const auto* own = dynamic_cast<const SQLite::Exception*>(&error);
+  if (own == nullptr) return error.what();
+  const bool of_disk = own->getErrorCode() == SQLITE_IOERR || own->getErrorCode() == SQLITE_FULL;
+  return fmt::format("the database: {}{}", error.what(),
+                     of_disk ? "; make room on its disk, or give another --db" : "");
 }
 
 }  // namespace store

@@ -27,7 +27,7 @@ class Database {
   std::unique_ptr<SQLite::Database> sql_;
 };
 
-// Whether an exception came from SQLite, whose messages do not name the file.
-bool is_database_error(const std::exception& error);
+// The message of any exception. SQLite's own name neither the file nor, for a full disk, the cause.
+std::string message_of(const std::exception& error);
 
 }  // namespace store

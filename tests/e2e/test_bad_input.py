@@ -8,6 +8,7 @@ from contextlib import closing
 
 import pytest
 from helpers import Workspace, script
+from sums import write_sum
 
 
 @pytest.fixture(autouse=True)
@@ -96,12 +97,20 @@ def test_a_damaged_or_newer_run_directory_is_no_pass(ws):
     assert "use a newer dejaroc" in ws.call("report", "out", exit=2)
 
 
-def test_a_disk_that_fills_is_no_pass_and_the_run_can_be_resumed(ws):
-    # A limit on the size of files refuses writes as a full disk does. Only the record grows past it.
-    def limit_files():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, resource.RLIM_INFINITY))
+def limit_files():
+    """Refuses writes past 200 kB, as a full disk would."""
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (200_000, resource.RLIM_INFINITY))
 
+
+def test_a_database_that_cannot_grow_says_so_and_keeps_its_runs(ws):
+    ws.run()
+    large = write_sum(ws, "large.sum", {f"f{n}": [f"PASS: {n**40:x}"] for n in range(5000)})
+    assert "make room on its disk" in ws.call("import", large, preexec_fn=limit_files, exit=2)
+    assert ws.json("report", "latest") == ws.report()
+
+
+def test_a_disk_that_fills_is_no_pass_and_the_run_can_be_resumed(ws):
     for n in range(4):
         ws.add(f"many{n}", 'for {set i 0} {$i < 600} {incr i} {pass "$i [string repeat x 100]"}')
     output = ws.run("--out", "out", preexec_fn=limit_files, exit=2)
