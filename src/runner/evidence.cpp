@@ -24,6 +24,12 @@ std::string command_line_of(const sys::ProcessInfo& process) {
   return text.empty() ? process.name : text;
 }
 
+// The main thread can be a zombie while others run.
+bool has_ended(const sys::ProcessInfo& process) {
+  return process.state == 'Z' &&
+         sys::contains(sys::read_if_there(proc_of(process.pid) / "status"), "\nThreads:\t1\n");
+}
+
 bool is_traced(pid_t pid) {
   return !sys::contains(sys::read_if_there(proc_of(pid) / "status"), "TracerPid:\t0\n");
 }
@@ -81,7 +87,7 @@ std::string hang_evidence(const HungAttempt& attempt, const std::function<bool()
   bool any_traced = false;
   // Deepest first, in case time runs out.
   for (auto process = tree.rbegin(); process != tree.rend(); ++process) {
-    if (process->state == 'Z') continue;
+    if (has_ended(*process)) continue;
     any_traced = any_traced || is_traced(process->pid);
     text +=
         fmt::format("\n== Stacks of {} ({})\n{}", process->pid, process->name, kernel_stacks(process->pid));
