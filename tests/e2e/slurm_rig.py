@@ -64,7 +64,7 @@ class Slurm:
         self.boot("network", ["unshare", *self.as_user, "--net"], network)
         self.enter = [shutil.which("nsenter"), f"--target={self.machines['network'].pid}", "--net"]
         self.enter += ["--user", "--preserve-credentials"] if self.as_user else []
-        for name in ("sbatch", "squeue", "scancel", "scontrol", "sinfo"):
+        for name in ("sbatch", "srun", "squeue", "scancel", "scontrol", "sinfo"):
             script(self.root / "bin" / name, f'exec {shlex.join(self.enter)} /usr/bin/{name} "$@"')
         user = pwd.getpwuid(os.geteuid()).pw_name
         (self.root / "slurm.conf").write_text(CONFIGURATION.format(root=self.root, user=user))

@@ -267,6 +267,17 @@ def test_a_job_that_slurm_takes_but_would_never_start_is_cancelled(slurm, ws, fl
     ws.call("run", "--resume", "latest", flag, 1)
 
 
+def test_a_run_and_its_repro_behind_srun(slurm, ws):
+    ws.add("a", 'clean_restart; gdb_test "print 6" " = 6"; gdb_test "shell hostname" "elsewhere"')
+    assert "| n2" in ws.run("--launcher", "srun -pwork -wn2", "--retries", 0, exit=1)
+    (ws.root / "typed").write_text("print $1 * 7\nshell hostname\n")
+    with open(ws.root / "typed") as typed:
+        output = ws.call("repro", "--launcher", "srun -pwork -wn1 --pty", "--debug", stdin=typed, exit=1)
+    session = output.split("Replaying")[1]
+    assert "$2 = 42" in session and "n1" in session.split()
+    wait_for(lambda: slurm.queue() == [], pause=0.3)
+
+
 def test_without_slurm_the_missing_command_is_named(ws):
     ws.add("good", 'pass "one"')
     assert "there is no sbatch on PATH" in ws.run("--slurm", 2, env={"PATH": str(ws.root)}, exit=2)
