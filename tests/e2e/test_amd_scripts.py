@@ -17,7 +17,9 @@ puts $file {#include <stdlib.h>
 int main(void) { volatile char* bytes = malloc(1); return bytes[1]; }}
 close $file
 exec gcc -g -fsanitize=address $source -o [standard_output_file overflow]
-catch {exec setarch -R [standard_output_file overflow]}
+# An older ASan can die of address randomisation, but a container may not let it be turned off.
+set steady [expr {[catch {exec setarch -R true}] ? "" : "setarch -R"}]
+catch {exec {*}$steady [standard_output_file overflow]}
 pass "ran"
 """
 
