@@ -25,14 +25,6 @@ size_t count(const Results& jobs, Predicate predicate) {
 
 bool tested(const JobResult& job) { return job.deciding != nullptr && tested_something(*job.deciding); }
 
-// An entry holds through the day that it names, counted from the run's start and not from today.
-std::optional<int> days_left(const model::Expectation& entry, double now) {
-  const auto last_day = sys::parse_date(entry.expires);
-  if (!last_day) return std::nullopt;
-  const auto days = static_cast<int>(*last_day / sys::kDay - std::floor(now / sys::kDay));
-  return days <= kWarningDays ? std::optional(days) : std::nullopt;
-}
-
 std::vector<model::ExpectationUse> uses_of(const model::Run& run, const Matcher& matcher,
                                            const std::vector<JobResult>& jobs) {
   std::map<const model::Expectation*, int> matches;
@@ -122,6 +114,13 @@ model::ToolchainResult judge_toolchain(const std::string& name, Results jobs, co
 }
 
 }  // namespace
+
+std::optional<int> days_left(const model::Expectation& entry, double now) {
+  const auto last_day = sys::parse_date(entry.expires);
+  if (!last_day) return std::nullopt;
+  const auto days = static_cast<int>(*last_day / sys::kDay - std::floor(now / sys::kDay));
+  return days <= kWarningDays ? std::optional(days) : std::nullopt;
+}
 
 model::Judgement judge(const model::Run& run) {
   const Scope scope = run.shard ? Scope::shard : Scope::whole_run;

@@ -146,7 +146,7 @@ std::string diff_text(const Comparison& comparison, const judge::Diff& diff, Len
                      style.paint(colour_of(verdict_of(diff)), printable(conclusion(diff))));
 }
 
-std::string diff_json(const Comparison& comparison, const judge::Diff& diff) {
+Json diff_document(const Comparison& comparison, const judge::Diff& diff) {
   Json counts = Json::object();
   for (const auto change : model::all_of<Change>())
     counts[std::string(name_of(change))] = diff.counts[change];
@@ -174,7 +174,11 @@ std::string diff_json(const Comparison& comparison, const judge::Diff& diff) {
                    {"counts", std::move(counts)},
                    {"not_compared", std::move(gaps)}};
   document["differences"] = std::move(differences);
-  return codec::dump(std::move(document), codec::Layout::indented);
+  return document;
+}
+
+std::string diff_json(const Comparison& comparison, const judge::Diff& diff) {
+  return codec::dump(diff_document(comparison, diff), codec::Layout::indented);
 }
 
 }  // namespace report

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codec/json.h"
 #include "judge/diff.h"
 #include "report/style.h"
 
@@ -18,6 +19,7 @@ enum class Length { brief, whole };
 
 std::string diff_text(const Comparison& comparison, const judge::Diff& diff, Length length,
                       const Style& style);
+codec::Json diff_document(const Comparison& comparison, const judge::Diff& diff);
 std::string diff_json(const Comparison& comparison, const judge::Diff& diff);
 
 }  // namespace report

@@ -214,7 +214,7 @@ std::string flaky_text(const std::vector<judge::FlakyJob>& jobs, size_t most_row
                             jobs.size() > most_rows ? "; --all lists the rest" : "");
 }
 
-std::string flaky_json(const std::vector<judge::FlakyJob>& jobs, size_t most_rows) {
+Json flaky_document(const std::vector<judge::FlakyJob>& jobs, size_t most_rows) {
   Json list = Json::array();
   for (const auto& job : first(jobs, most_rows)) {
     const auto [low, high] = job.rate.interval();
@@ -228,8 +228,11 @@ std::string flaky_json(const std::vector<judge::FlakyJob>& jobs, size_t most_row
     json["last_run"] = job.last_run;
     json["associations"] = associations_json(job.associations);
   }
-  return codec::dump({{"format", 1}, {"flaky_jobs", jobs.size()}, {"jobs", std::move(list)}},
-                     codec::Layout::indented);
+  return {{"format", 1}, {"flaky_jobs", jobs.size()}, {"jobs", std::move(list)}};
+}
+
+std::string flaky_json(const std::vector<judge::FlakyJob>& jobs, size_t most_rows) {
+  return codec::dump(flaky_document(jobs, most_rows), codec::Layout::indented);
 }
 
 }  // namespace report

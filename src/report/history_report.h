@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codec/json.h"
 #include "judge/timeline.h"
 #include "report/style.h"
 
@@ -25,6 +26,7 @@ std::string history_json(const FileHistory& history, size_t most_rows);
 
 // Lists the first `most_rows` of the jobs.
 std::string flaky_text(const std::vector<judge::FlakyJob>& jobs, size_t most_rows, const Style& style);
+codec::Json flaky_document(const std::vector<judge::FlakyJob>& jobs, size_t most_rows);
 std::string flaky_json(const std::vector<judge::FlakyJob>& jobs, size_t most_rows);
 
 // "goes with host node3: 12 of 40 runs there, 1 of 300 elsewhere".

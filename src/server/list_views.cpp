@@ -1,6 +1,5 @@
-#include <cmath>
-
 #include "judge/list_edits.h"
+#include "judge/verdict.h"
 #include "report/history_report.h"
 #include "report/json_values.h"
 #include "server/views.h"
@@ -14,8 +13,6 @@ namespace server {
 namespace {
 
 using report::or_null;
-
-constexpr int kWarningDays = 14;
 
 struct KnownList {
   model::ExpectationList list;
@@ -45,7 +42,7 @@ struct Listed {
   const model::Expectation* entry = nullptr;
   std::optional<int> days_left;
 
-  bool due() const { return days_left && *days_left <= kWarningDays; }
+  bool due() const { return days_left.has_value(); }
 };
 
 Json entry_json(const Listed& listed, const std::map<std::string, store::Sighting>& matches) {
@@ -88,7 +85,7 @@ Json flaky_view(const Database& database, const Request& request) {
   const auto all = store::flaky_jobs(database, window);
   const std::vector shown(all.begin() + static_cast<ptrdiff_t>(slice.begin(all.size())),
                           all.begin() + static_cast<ptrdiff_t>(slice.end(all.size())));
-  Json jobs = codec::parse(report::flaky_json(shown, shown.size()), "the ranking").at("jobs");
+  Json jobs = report::flaky_document(shown, shown.size()).at("jobs");
   for (size_t i = 0; i < shown.size(); ++i) jobs[i]["last_started"] = sys::utc_text(shown[i].last_time);
   return {{"format", 1},
           {"filter",
@@ -100,7 +97,7 @@ Json flaky_view(const Database& database, const Request& request) {
 Json expectations_view(const Database& database, const Request& request) {
   const report::Slice slice = slice_of(request, 100);
   const std::string wanted = sys::lower(request.text("q"));
-  const double today = std::floor(sys::wall_time() / sys::kDay);
+  const double now = sys::wall_time();
   const auto lists = known_lists(database);
   Json names = Json::array();
   std::vector<Listed> entries;
@@ -115,10 +112,7 @@ Json expectations_view(const Database& database, const Request& request) {
                                               "\n")),
                          wanted))
         continue;
-      const auto last_day = sys::parse_date(entry.expires);
-      entries.push_back(
-          {&name, &entry,
-           last_day ? std::optional(static_cast<int>(*last_day / sys::kDay - today)) : std::nullopt});
+      entries.push_back({&name, &entry, judge::days_left(entry, now)});
     }
   }
   std::stable_partition(entries.begin(), entries.end(), [](const Listed& listed) { return listed.due(); });

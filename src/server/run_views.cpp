@@ -54,7 +54,7 @@ Json comparison_json(const Database& database, const Request& request, const std
   const size_t gaps = diff.gaps.size();
   diff.gaps.resize(std::min(gaps, kMostGaps));
 
-  Json json = codec::parse(report::diff_json(comparison, diff), "the comparison");
+  Json json = report::diff_document(comparison, diff);
   for (size_t i = 0; i < differences.size(); ++i)
     json["differences"][i]["run"] =
         report::find_job(after.judgement, differences[i].job) != nullptr ? after_id : before_id;
