@@ -1,5 +1,5 @@
-# Writes the templates, style sheet and script of src/report/pages/ as C++ initializers, for page_files.cpp.
-file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/report/pages/*)
+# Writes the templates, style sheet and script of src/pages/templates/ as C++ initializers, for page_files.cpp.
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/pages/templates/*)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${pages})
 set(initializers "")
 foreach(page IN LISTS pages)
@@ -8,4 +8,4 @@ foreach(page IN LISTS pages)
   string(APPEND initializers "{\"${name}\", R\"page(${text})page\"},\n")
 endforeach()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/pages.inc CONTENT "@initializers@" @ONLY)
-set_source_files_properties(src/report/page_files.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated)
+set_source_files_properties(src/pages/page_files.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated)

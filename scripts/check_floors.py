@@ -7,10 +7,13 @@ from pathlib import Path
 FLOORS = [
     {"sys"},
     {"model"},
-    {"host", "dejagnu", "judge", "codec"},
-    {"runner", "store", "report", "cluster"},
-    {"app"},
-    {"server"},
+    {"codec", "dejagnu", "host", "judge", "trends"},
+    {"gpu", "report", "store"},
+    {"runner", "pages", "xfail", "doctor"},
+    {"archive", "server"},
+    {"live"},
+    {"repro", "cluster", "flags"},
+    {"amd"},
     {"cli"},
 ]
 HEIGHT = {folder: height for height, floor in enumerate(FLOORS) for folder in floor}

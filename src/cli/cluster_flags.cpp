@@ -2,7 +2,7 @@
 
 namespace cli {
 
-void add_cluster_flags(Flags& flags, ClusterOptions& options) {
+void add_cluster_flags(flags::Flags& flags, ClusterOptions& options) {
   cluster::Resources& resources = options.slurm.resources;
   flags.group("Shards and Slurm");
   flags.option("--shard", "I/N", options.shard,
@@ -14,22 +14,22 @@ void add_cluster_flags(Flags& flags, ClusterOptions& options) {
   flags.option("--slurm-account", "NAME", resources.account, "The account to charge");
   flags.option("--slurm-time", "TIME", resources.time, "The limit for one task, as sbatch takes it");
   flags.option("--slurm-gpus", "[TYPE:]N", resources.gpus, "GPUs for each task; -j gives its CPUs");
-  flags.options("--slurm-option", "OPTION", resources.options, Flags::Many::repeated,
+  flags.options("--slurm-option", "OPTION", resources.options, flags::Flags::Many::repeated,
                 "For sbatch, such as --slurm-option=--mem=16G; may be repeated");
   flags.option("--slurm-retries", "N", options.slurm_retries, 0,
                "How often a shard whose task ended early starts again (default: 3)");
 }
 
-void settle(const Flags& flags, ClusterOptions& options, app::Conduct& conduct) {
-  app::SlurmRequest& slurm = options.slurm;
-  slurm.resources.cpus = conduct.workers;
+void settle(const flags::Flags& flags, ClusterOptions& options, live::ExecutionOptions& execution) {
+  cluster::SlurmRequest& slurm = options.slurm;
+  slurm.resources.cpus = execution.workers;
   if (flags.given("--slurm-retries")) slurm.retries = options.slurm_retries;
   if (flags.given("--resume")) return;
 
   const bool sharded = flags.given("--shard");
   if (sharded && slurm.shards > 0)
     sys::fail<sys::UsageError>("--slurm makes its own shards; leave out --shard");
-  if (conduct.reuse && (sharded || slurm.shards > 0))
+  if (execution.reuse && (sharded || slurm.shards > 0))
     sys::fail<sys::UsageError>("--reuse needs the database, which shards do not use; leave it out");
   // A config file may hold these for the runs that do want them.
   for (const auto& name : flags.typed()) {
@@ -40,9 +40,9 @@ void settle(const Flags& flags, ClusterOptions& options, app::Conduct& conduct) 
   }
   // A shard that changed the timings would make the next one split differently.
   const auto real = [](const fs::path& path) { return fs::weakly_canonical(fs::absolute(path)); };
-  if (sharded && !conduct.history.empty() && !slurm.timings.empty() &&
-      real(conduct.history) == real(slurm.timings))
-    conduct.history.clear();
+  if (sharded && !execution.history.empty() && !slurm.timings.empty() &&
+      real(execution.history) == real(slurm.timings))
+    execution.history.clear();
 }
 
 }  // namespace cli

@@ -1,7 +1,7 @@
 #include "judge/diff.h"
 
 #include "cli/commands.h"
-#include "cli/common_flags.h"
+#include "flags/common_flags.h"
 #include "judge/verdict.h"
 #include "report/diff_report.h"
 
@@ -13,7 +13,7 @@ struct Options {
   std::string second;
   fs::path database;
   bool all = false;
-  Format format = Format::text;
+  flags::Format format = flags::Format::text;
 };
 
 // RUN, or RUN:TOOLCHAIN. A path may hold a colon too.
@@ -26,7 +26,7 @@ std::pair<std::string, std::string> split_side(const std::string& text) {
 
 model::JudgedRun load_side(const std::string& name, const std::string& toolchain, const fs::path& database,
                            const std::vector<model::Configuration>& configurations) {
-  app::FoundRun found = app::find_run(name, database, configurations);
+  archive::FoundRun found = archive::find_run(name, database, configurations);
   model::JudgedRun judged = judge::judged(std::move(found.run), found.directory);
   sys::Strings names;
   for (const auto& one : judged.judgement.toolchains) names.push_back(one.name);
@@ -50,20 +50,20 @@ int show_diff(const Options& options) {
   }
   const model::JudgedRun before = load_side(first, first_toolchain, options.database, configurations);
 
-  const report::Comparison comparison{
+  const report::ComparedRuns comparison{
       options.first, options.second, {&before, first_toolchain}, {&after, second_toolchain}};
   const judge::Diff diff = judge::diff(comparison.before, comparison.after);
   const auto length = options.all ? report::Length::whole : report::Length::brief;
-  report::print(stdout, options.format == Format::json
+  report::print(stdout, options.format == flags::Format::json
                             ? report::diff_json(comparison, diff)
                             : report::diff_text(comparison, diff, length, report::Style::of(stdout)));
-  return exit_code(verdict_of(diff));
+  return flags::exit_code(verdict_of(diff));
 }
 
 }  // namespace
 
-void add_diff(Flags& program) {
-  Flags& flags =
+void add_diff(flags::Flags& program) {
+  flags::Flags& flags =
       program.subcommand("diff", "Compare two runs, toolchains or .sum files; exit 1 on a regression");
   auto& options = flags.keep<Options>();
   flags.option(
@@ -73,8 +73,8 @@ void add_diff(Flags& program) {
   flags.require("A");
   flags.require("B");
   flags.flag("--all", options.all, "List every check, and not only the first of each kind");
-  add_database_flag(flags, options.database);
-  add_format_flag(flags, options.format);
+  flags::add_database_flag(flags, options.database);
+  flags::add_format_flag(flags, options.format);
   flags.action([&] { return show_diff(options); });
 }
 

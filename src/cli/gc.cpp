@@ -1,18 +1,18 @@
 #include <charconv>
 
-#include "app/collect_garbage.h"
+#include "archive/collect_garbage.h"
 #include "cli/commands.h"
-#include "cli/common_flags.h"
+#include "flags/common_flags.h"
 #include "sys/clock.h"
 
 namespace cli {
 namespace {
 
 struct Options {
-  app::GcRequest request{.runs = app::kDefaultRuns};
+  archive::GcRequest request{.runs = archive::kDefaultRuns};
   int keep = 0;
   std::string older_than;
-  Format format = Format::text;
+  flags::Format format = flags::Format::text;
 };
 
 double seconds_in(const std::string& age) {
@@ -25,7 +25,7 @@ double seconds_in(const std::string& age) {
   return number * unit->second;
 }
 
-int collect(const Flags& flags, Options& options) {
+int collect(const flags::Flags& flags, Options& options) {
   store::Retention& retention = options.request.retention;
   if (flags.given("--keep")) retention.newest = options.keep;
   if (flags.given("--older-than"))
@@ -34,25 +34,26 @@ int collect(const Flags& flags, Options& options) {
     sys::fail<sys::UsageError>("say what is to go: --keep N, --older-than AGE, or both");
   if (flags.given("--runs") && !fs::is_directory(options.request.runs))
     sys::fail("--runs {} is not a directory", options.request.runs);
-  const report::Collected collected = app::collect_garbage(options.request);
+  const archive::GcResult result = archive::collect_garbage(options.request);
   report::print(stdout,
-                options.format == Format::json ? report::gc_json(collected) : report::gc_text(collected));
-  return kPass;
+                options.format == flags::Format::json ? archive::gc_json(result) : archive::gc_text(result));
+  return flags::kPass;
 }
 
 }  // namespace
 
-void add_gc(Flags& program) {
-  Flags& flags = program.subcommand("gc", "Remove the files and logs of old runs, and keep their results");
+void add_gc(flags::Flags& program) {
+  flags::Flags& flags =
+      program.subcommand("gc", "Remove the files and logs of old runs, and keep their results");
   auto& options = flags.keep<Options>();
   flags.option("--keep", "N", options.keep, 0, "Remove all but the newest N runs");
   flags.option("--older-than", "AGE", options.older_than, "Remove the runs that are older: 12h, 30d, 8w");
   flags.flag("-n,--dry-run", options.request.dry_run, "Only say what would go");
-  add_database_flag(flags, options.request.database);
-  add_format_flag(flags, options.format);
+  flags::add_database_flag(flags, options.request.database);
+  flags::add_format_flag(flags, options.format);
   flags.command_line_only();
   flags.option("--runs", "DIR", options.request.runs,
-               fmt::format("Where the run directories are (default: {})", app::kDefaultRuns));
+               fmt::format("Where the run directories are (default: {})", archive::kDefaultRuns));
   flags.action([&] { return collect(flags, options); });
 }
 

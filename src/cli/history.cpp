@@ -1,7 +1,7 @@
 #include "store/history.h"
 
 #include "cli/commands.h"
-#include "cli/common_flags.h"
+#include "flags/common_flags.h"
 #include "report/history_report.h"
 
 // `history` and `flaky`, which look through one window at the stored runs.
@@ -16,7 +16,7 @@ struct Options {
   store::Window window;
   int rows = 0;
   bool all = false;
-  Format format = Format::text;
+  flags::Format format = flags::Format::text;
 
   size_t most_rows() const { return all ? SIZE_MAX : rows; }
 };
@@ -33,16 +33,17 @@ std::string choose_file(const store::Database& database, const std::string& text
   return files[0];
 }
 
-std::vector<judge::Shift> shifts_at_start(const store::Database& database, const judge::Series& series) {
+std::vector<trends::SetupChange> shifts_at_start(const store::Database& database,
+                                                 const trends::Series& series) {
   if (!series.streak || series.streak->last_good == nullptr) return {};
-  const judge::PastResult& good = *series.streak->last_good;
-  const judge::PastResult& bad = *series.streak->first_bad;
+  const trends::PastResult& good = *series.streak->last_good;
+  const trends::PastResult& bad = *series.streak->first_bad;
   auto before = store::load_header(database, good.run).value();
   auto after = store::load_header(database, bad.run).value();
   // A shard's host is not the run's.
   before.environment.host = good.host;
   after.environment.host = bad.host;
-  return judge::shifts_between(before, after, series.configuration().toolchain);
+  return trends::changes_between(before, after, series.configuration().toolchain);
 }
 
 int show_history(const Options& options) {
@@ -50,32 +51,32 @@ int show_history(const Options& options) {
   report::FileHistory history{choose_file(database, options.file)};
   const auto results = store::file_history(database, history.file, options.window);
   if (results.empty()) sys::fail("none of the chosen runs, toolchains and boards has {}", history.file);
-  for (auto& series : judge::series_of(results)) {
+  for (auto& series : trends::series_of(results)) {
     if (!options.all && history.series.size() == kMostSeries) {
       ++history.older_series;
       continue;
     }
-    auto shifts = shifts_at_start(database, series);
-    history.series.push_back({std::move(series), std::move(shifts)});
+    auto changes = shifts_at_start(database, series);
+    history.series.push_back({std::move(series), std::move(changes)});
   }
-  history.associations = judge::associations_in(results);
-  report::print(stdout, options.format == Format::json
+  history.associations = trends::associations_in(results);
+  report::print(stdout, options.format == flags::Format::json
                             ? report::history_json(history, options.most_rows())
                             : report::history_text(history, options.most_rows(), report::Style::of(stdout)));
-  return kPass;
+  return flags::kPass;
 }
 
 int show_flaky(const Options& options) {
   const auto jobs = store::flaky_jobs(open_existing(options.database), options.window);
-  report::print(stdout, options.format == Format::json
+  report::print(stdout, options.format == flags::Format::json
                             ? report::flaky_json(jobs, options.most_rows())
                             : report::flaky_text(jobs, options.most_rows(), report::Style::of(stdout)));
-  return kPass;
+  return flags::kPass;
 }
 
-void add_window_flags(Flags& flags, Options& options, std::string_view rows) {
-  add_database_flag(flags, options.database);
-  add_format_flag(flags, options.format);
+void add_window_flags(flags::Flags& flags, Options& options, std::string_view rows) {
+  flags::add_database_flag(flags, options.database);
+  flags::add_format_flag(flags, options.format);
   flags.option("--last", "N", options.window.last_runs, 1, "Look only at the newest N runs (default: all)");
   flags.option("--limit", "N", options.rows, 1,
                fmt::format("List so many {} (default: {})", rows, options.rows));
@@ -89,8 +90,9 @@ void add_window_flags(Flags& flags, Options& options, std::string_view rows) {
 
 }  // namespace
 
-void add_history(Flags& program) {
-  Flags& flags = program.subcommand("history", "Show a file's results over runs, and where a failure began");
+void add_history(flags::Flags& program) {
+  flags::Flags& flags =
+      program.subcommand("history", "Show a file's results over runs, and where a failure began");
   auto& options = flags.keep<Options>();
   options.rows = 10;
   flags.option("FILE", "FILE", options.file, "A test file, such as gdb.dwarf2/x.exp, or just x");
@@ -99,8 +101,8 @@ void add_history(Flags& program) {
   flags.action([&] { return show_history(options); });
 }
 
-void add_flaky(Flags& program) {
-  Flags& flags = program.subcommand("flaky", "Rank jobs by how often they flake");
+void add_flaky(flags::Flags& program) {
+  flags::Flags& flags = program.subcommand("flaky", "Rank jobs by how often they flake");
   auto& options = flags.keep<Options>();
   options.rows = 20;
   add_window_flags(flags, options, "jobs");

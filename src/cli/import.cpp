@@ -1,7 +1,7 @@
-#include "app/import_results.h"
+#include "archive/import_results.h"
+#include "archive/upkeep_report.h"
 #include "cli/commands.h"
-#include "cli/common_flags.h"
-#include "report/upkeep.h"
+#include "flags/common_flags.h"
 
 namespace cli {
 namespace {
@@ -9,54 +9,54 @@ namespace {
 struct Options {
   sys::Strings paths;
   fs::path database;
-  app::ImportRequest request;
+  archive::ImportRequest request;
   sys::Strings labels;
   sys::Strings xfail_files;
-  Format format = Format::text;
+  flags::Format format = flags::Format::text;
 };
 
 int import_all(Options& options) {
-  app::ImportRequest& request = options.request;
-  request.labels = parse_labels(options.labels);
+  archive::ImportRequest& request = options.request;
+  request.labels = flags::parse_labels(options.labels);
   request.xfail_files.assign(options.xfail_files.begin(), options.xfail_files.end());
-  const auto paths = app::importable_paths(options.paths);
+  const auto paths = archive::importable_paths(options.paths);
   if (!request.log.empty() && paths.size() != 1) sys::fail<sys::UsageError>("--log goes with one .sum");
   if (sys::contains(request.toolchain, ",")) sys::fail<sys::UsageError>("--toolchain takes one name here");
   const store::Database database(options.database);
 
   // One bad file among years of results must not keep out the rest.
-  std::vector<report::ImportLine> lines;
+  std::vector<archive::ImportLine> lines;
   for (const auto& path : paths) {
     try {
-      const app::Imported imported = app::import_results(database, path, request);
-      lines.push_back(report::import_line(path, imported.judged));
+      const archive::Imported imported = archive::import_results(database, path, request);
+      lines.push_back(archive::import_line(path, imported.judged));
       lines.back().stored = imported.stored;
-      if (options.format == Format::text) report::print(stdout, report::import_text(lines.back()));
+      if (options.format == flags::Format::text) report::print(stdout, archive::import_text(lines.back()));
     } catch (const sys::Error& error) {
       lines.push_back({.path = path, .error = error.what()});
       report::print(stderr, fmt::format("dejaroc: error: {}\n", sys::printable(error.what())));
     }
   }
-  if (options.format == Format::json) report::print(stdout, report::import_json(lines));
+  if (options.format == flags::Format::json) report::print(stdout, archive::import_json(lines));
   const bool all_read =
       std::all_of(lines.begin(), lines.end(), [](auto& line) { return line.error.empty(); });
-  return all_read ? kPass : kSetUpError;
+  return all_read ? flags::kPass : flags::kSetUpError;
 }
 
 }  // namespace
 
-void add_import(Flags& program) {
-  Flags& flags = program.subcommand("import", "Judge and store .sum files and run directories");
+void add_import(flags::Flags& program) {
+  flags::Flags& flags = program.subcommand("import", "Judge and store .sum files and run directories");
   auto& options = flags.keep<Options>();
-  flags.options("PATHS", "PATHS", options.paths, Flags::Many::following,
+  flags.options("PATHS", "PATHS", options.paths, flags::Flags::Many::following,
                 ".sum files (plain, gzip, xz or zstd), run directories, or directories that hold either");
   flags.require("PATHS");
-  add_database_flag(flags, options.database);
-  flags.options("--xfail", "FILE", options.xfail_files, Flags::Many::repeated,
+  flags::add_database_flag(flags, options.database);
+  flags.options("--xfail", "FILE", options.xfail_files, flags::Flags::Many::repeated,
                 "Expectations for a .sum (default: the database's list \"default\")");
-  flags.options("--label", "KEY=VALUE", options.labels, Flags::Many::repeated,
+  flags.options("--label", "KEY=VALUE", options.labels, flags::Flags::Many::repeated,
                 "Recorded with each run, such as branch=main; may be repeated");
-  add_format_flag(flags, options.format);
+  flags::add_format_flag(flags, options.format);
   flags.command_line_only();
   flags.option("--toolchain", "NAME", options.request.toolchain,
                "The toolchain of a .sum (default: what its log shows, else unknown)");

@@ -1,6 +1,6 @@
-#include "app/plan_run.h"
 #include "cli/commands.h"
-#include "cli/common_flags.h"
+#include "flags/common_flags.h"
+#include "live/plan_run.h"
 #include "report/json_report.h"
 #include "report/style.h"
 
@@ -8,12 +8,12 @@ namespace cli {
 namespace {
 
 struct Options {
-  app::RunRequest request;
-  Format format = Format::text;
+  live::RunRequest request;
+  flags::Format format = flags::Format::text;
 };
 
 int list(const Options& options) {
-  const model::Run run = app::select_jobs(options.request).run;
+  const model::Run run = live::select_jobs(options.request).run;
   std::string text;
   for (const auto& job : run.plan) {
     const std::string remark = !job.left_out.empty()             ? "  " + job.left_out
@@ -21,19 +21,19 @@ int list(const Options& options) {
                                                                  : "";
     text += sys::printable(label_of(job.key) + remark) + "\n";
   }
-  report::print(stdout, options.format == Format::json ? report::json_plan(run) : text);
-  return kPass;
+  report::print(stdout, options.format == flags::Format::json ? report::json_plan(run) : text);
+  return flags::kPass;
 }
 
 }  // namespace
 
-void add_list(Flags& program) {
-  Flags& flags = program.subcommand("list", "Print the jobs that `run` would run");
+void add_list(flags::Flags& program) {
+  flags::Flags& flags = program.subcommand("list", "Print the jobs that `run` would run");
   auto& options = flags.keep<Options>();
-  add_selection_flags(flags, options.request);
+  flags::add_selection_flags(flags, options.request);
   flags.choice("--gpu", options.request.selection.gpu, "With off, GPU jobs are marked as left out");
-  add_database_flag(flags, options.request.conduct.database);
-  add_format_flag(flags, options.format);
+  flags::add_database_flag(flags, options.request.execution.database);
+  flags::add_format_flag(flags, options.format);
   flags.action([&] { return list(options); });
 }
 

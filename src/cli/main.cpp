@@ -1,3 +1,4 @@
+#include "amd/commands.h"
 #include "cli/commands.h"
 #include "report/style.h"
 #include "store/database.h"
@@ -10,9 +11,9 @@ bool is_amd_command(std::string_view name) {
 }
 
 int run_dejaroc(const sys::Strings& arguments) {
-  cli::Program program(
+  flags::Program program(
       "dejaroc", "Runs GDB's DejaGnu testsuite under several compilers, with a verdict that can be trusted.",
-      cli::Program::ConfigFile::read);
+      flags::Program::ConfigFile::read);
   cli::add_run(program);
   cli::add_list(program);
   cli::add_report(program);
@@ -46,13 +47,13 @@ int main(int argc, char** argv) {
     const fs::path script =
         fs::absolute(sys::variable("DEJAROC_SCRIPT")
                          .value_or(sys::find_program(started_as, sys::own_variables()).value_or(started_as)));
-    return name == "test_rocgdb" ? cli::test_rocgdb(arguments, script)
-                                 : cli::test_rocr_debug_agent(arguments, script);
+    return name == "test_rocgdb" ? amd::test_rocgdb(arguments, script)
+                                 : amd::test_rocr_debug_agent(arguments, script);
   } catch (const std::exception& error) {
     report::print(stderr, fmt::format("{} {}\n", is_amd_command(name) ? "[X] Error:" : "dejaroc: error:",
                                       sys::printable_lines(store::message_of(error))));
     // For AMD's commands, only bad flags are exit code 2.
-    if (is_amd_command(name) && dynamic_cast<const sys::UsageError*>(&error) == nullptr) return cli::kFail;
-    return cli::kSetUpError;
+    if (is_amd_command(name) && dynamic_cast<const sys::UsageError*>(&error) == nullptr) return flags::kFail;
+    return flags::kSetUpError;
   }
 }

@@ -1,13 +1,13 @@
-#include "app/expectations.h"
-#include "app/plan_run.h"
 #include "cli/commands.h"
-#include "cli/common_flags.h"
+#include "flags/common_flags.h"
 #include "judge/verdict.h"
+#include "live/plan_run.h"
 #include "report/console.h"
 #include "report/github.h"
 #include "report/json_report.h"
 #include "report/junit.h"
 #include "report/markdown.h"
+#include "xfail/expectations.h"
 
 namespace cli {
 namespace {
@@ -36,30 +36,31 @@ std::string render(const model::JudgedRun& judged, ReportFormat format) {
   }
 }
 
-int show_report(const Flags& flags, const Options& options) {
-  app::FoundRun found = app::find_run(options.run, options.database);
+int show_report(const flags::Flags& flags, const Options& options) {
+  archive::FoundRun found = archive::find_run(options.run, options.database);
   model::Run& run = found.run;
-  app::replace_lists(run, options.xfail_files, options.database);
+  xfail::replace_lists(run, options.xfail_files, options.database);
   run.policy.strict = run.policy.strict || options.strict;
   if (flags.given("--fail-on")) run.policy.fail_on = options.fail_on;
   if (!options.baseline.empty() || run.baseline_id.empty())
-    app::attach_baseline(run, options.baseline, options.database);
+    live::attach_baseline(run, options.baseline, options.database);
 
   const model::JudgedRun judged = judge::judged(std::move(run), found.directory);
   const report::GithubStep github(options.format == ReportFormat::text ? stdout : nullptr);
   report::print(stdout, render(judged, options.format));
-  return exit_code(judged.judgement.verdict);
+  return flags::exit_code(judged.judgement.verdict);
 }
 
 }  // namespace
 
-void add_report(Flags& program) {
-  Flags& flags = program.subcommand("report", "Judge a run again from its record, and exit with its verdict");
+void add_report(flags::Flags& program) {
+  flags::Flags& flags =
+      program.subcommand("report", "Judge a run again from its record, and exit with its verdict");
   auto& options = flags.keep<Options>();
   flags.option("RUN", "RUN", options.run,
                "An id, latest (the default), branch=NAME, a run directory or a .sum");
-  add_database_flag(flags, options.database);
-  flags.options("--xfail", "FILE", options.xfail_files, Flags::Many::repeated,
+  flags::add_database_flag(flags, options.database);
+  flags.options("--xfail", "FILE", options.xfail_files, flags::Flags::Many::repeated,
                 "Judge by these expectations, or list=NAME of the database, and not by the run's own");
   flags.option("--baseline", "RUN", options.baseline, "Mark the failures that this run had too");
   flags.choice("--fail-on", options.fail_on, "With new, failures that the baseline has too fail nothing");

@@ -1,19 +1,19 @@
-#include "app/repro.h"
+#include "repro/repro.h"
 
 #include <unistd.h>
 
-#include "app/repro_plan.h"
 #include "cli/commands.h"
-#include "cli/common_flags.h"
+#include "flags/common_flags.h"
 #include "judge/verdict.h"
-#include "report/repro_report.h"
+#include "repro/plan.h"
+#include "repro/report.h"
 #include "store/history.h"
 
 namespace cli {
 namespace {
 
-using judge::Recurrence;
-using Many = Flags::Many;
+using repro::RerunOutcome;
+using Many = flags::Flags::Many;
 
 // `git bisect run` skips a commit at 125, gives up from 128, and takes any other failure for "bad".
 constexpr int kBisectSkip = 125;
@@ -21,9 +21,9 @@ constexpr int kBisectAbort = 128;
 
 struct Options {
   std::string run = "latest";
-  judge::JobChoice choice;
-  app::LocalSetup local;
-  app::Conduct conduct;
+  repro::JobChoice choice;
+  repro::LocalSetup local;
+  live::ExecutionOptions execution;
   sys::Strings toolchains;
   std::string cflags;
   std::string hip_compiler;
@@ -34,9 +34,9 @@ struct Options {
   bool debug = false;
   bool bisect = false;
   fs::path script;
-  Format format = Format::text;
+  flags::Format format = flags::Format::text;
 
-  std::FILE* screen() const { return format == Format::json || script == "-" ? stderr : stdout; }
+  std::FILE* screen() const { return format == flags::Format::json || script == "-" ? stderr : stdout; }
 };
 
 void complain(const std::exception& error) {
@@ -45,11 +45,12 @@ void complain(const std::exception& error) {
 
 // Defaults from variables and the config file describe this machine. They stand in for what a foreign run
 // cannot give, but only a flag that was typed overrules the user's own run.
-app::LocalSetup local_setup(const Flags& flags, const Options& options, model::Provenance provenance) {
+repro::LocalSetup local_setup(const flags::Flags& flags, const Options& options,
+                              model::Provenance provenance) {
   const auto counts = [&](const char* name) {
     return provenance == model::Provenance::own ? sys::has(flags.typed(), name) : flags.given(name);
   };
-  app::LocalSetup local = options.local;
+  repro::LocalSetup local = options.local;
   if (!counts("--testsuite")) local.places.suite.clear();
   if (!counts("--gdb")) local.places.debugger.clear();
   if (!counts("--rocm")) local.places.rocm.clear();
@@ -64,8 +65,8 @@ app::LocalSetup local_setup(const Flags& flags, const Options& options, model::P
   return local;
 }
 
-judge::JobChoice job_choice(const Flags& flags, const Options& options, const model::Run& run) {
-  judge::JobChoice choice = options.choice;
+repro::JobChoice job_choice(const flags::Flags& flags, const Options& options, const model::Run& run) {
+  repro::JobChoice choice = options.choice;
   if (!sys::has(flags.typed(), "--toolchain")) return choice;
   if (options.toolchains.size() != 1)
     sys::fail<sys::UsageError>("a repro is of one job; give one --toolchain");
@@ -76,46 +77,47 @@ judge::JobChoice job_choice(const Flags& flags, const Options& options, const mo
 }
 
 int write_script(const Options& options, const model::ReproPlan& plan, const model::Run& original) {
-  const std::string text = app::repro_script(plan, original);
+  const std::string text = repro::repro_script(plan, original);
   if (options.script == "-") {
     report::print(stdout, text);
-    return kPass;
+    return flags::kPass;
   }
   sys::write_file(options.script, text);
   fs::permissions(options.script, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
                   fs::perm_options::add);
   report::print(stdout, fmt::format("\nWrote {}\n", sys::printable(options.script.native())));
-  return kPass;
+  return flags::kPass;
 }
 
-int bisect_tries(const Options& options, const judge::Quarry& quarry) {
-  const fs::path& database = options.conduct.database;
-  const judge::Rate history =
-      fs::exists(database) ? store::flake_rate(store::Database(database), quarry.job->key()) : judge::Rate();
-  const double chance = judge::chance_of_failure(quarry.attempts, history);
-  const int tries = judge::tries_needed(chance);
+int bisect_tries(const Options& options, const repro::Target& target) {
+  const fs::path& database = options.execution.database;
+  const trends::Rate history =
+      fs::exists(database) ? store::flake_rate(store::Database(database), target.job->key()) : trends::Rate();
+  const double chance = repro::chance_of_failure(target.attempts, history);
+  const int tries = repro::tries_needed(chance);
   if (tries > 1) {
     report::print(
         options.screen(),
         fmt::format("The failure shows in about {:.0f}% of tries, so {} must pass for \"good\"{}.\n",
-                    100 * chance, tries, tries == judge::kMostTries ? ", and even that may miss it" : ""));
+                    100 * chance, tries, tries == repro::kMostTries ? ", and even that may miss it" : ""));
   }
   return tries;
 }
 
-int bisect_code(const judge::Tries& tries) {
-  if (tries.sequel.recurrence == Recurrence::reproduced) return kFail;
+int bisect_code(const repro::Tries& tries) {
+  if (tries.rerun_result.outcome == RerunOutcome::reproduced) return flags::kFail;
   if (tries.interrupted) return kBisectAbort;
-  return tries.got_past == tries.counts.total() ? int{kPass} : kBisectSkip;
+  return tries.got_past == tries.counts.total() ? int{flags::kPass} : kBisectSkip;
 }
 
-int plain_code(const judge::Tries& tries) {
-  if (tries.sequel.failure != nullptr) return kFail;
-  return tries.sequel.recurrence == Recurrence::passed && !tries.interrupted ? kPass : kIncomplete;
+int plain_code(const repro::Tries& tries) {
+  if (tries.rerun_result.failure != nullptr) return flags::kFail;
+  return tries.rerun_result.outcome == RerunOutcome::passed && !tries.interrupted ? flags::kPass
+                                                                                  : flags::kIncomplete;
 }
 
-void open_debugger(const app::Repro& repro) {
-  const dejagnu::Replay replay = repro.plan_replay();
+void open_debugger(const repro::Repro& repro) {
+  const repro::Replay replay = repro.plan_replay();
   if (!replay.withheld.empty()) {
     report::print(
         stderr,
@@ -139,17 +141,17 @@ void open_debugger(const app::Repro& repro) {
   repro.debug(replay);
 }
 
-int reproduce(const Flags& flags, const Options& options) {
-  const fs::path& database = options.conduct.database;
-  app::FoundRun found = app::find_run(options.run, database);
+int reproduce(const flags::Flags& flags, const Options& options) {
+  const fs::path& database = options.execution.database;
+  archive::FoundRun found = archive::find_run(options.run, database);
   const model::JudgedRun original = judge::judged(std::move(found.run), found.directory);
-  const judge::Quarry quarry = judge::choose_quarry(original, job_choice(flags, options, original.run));
+  const repro::Target target = repro::choose_target(original, job_choice(flags, options, original.run));
   const auto provenance =
-      app::is_own_run(original, database) ? model::Provenance::own : model::Provenance::foreign;
-  const app::LocalSetup local = local_setup(flags, options, provenance);
+      repro::is_own_run(original, database) ? model::Provenance::own : model::Provenance::foreign;
+  const repro::LocalSetup local = local_setup(flags, options, provenance);
   model::ReproPlan plan;
   try {
-    plan = app::plan_repro(original.run, provenance, quarry.job->key(), local);
+    plan = repro::plan_repro(original.run, provenance, target.job->key(), local);
   } catch (const sys::Error& error) {
     // At some commits the debugger does not build, or the test does not exist yet.
     if (!options.bisect) throw;
@@ -158,36 +160,36 @@ int reproduce(const Flags& flags, const Options& options) {
   }
   std::FILE* screen = options.screen();
   const report::Style style = report::Style::of(screen);
-  report::print(screen, report::repro_heading(original, quarry, plan, style));
+  report::print(screen, repro::repro_heading(original, target, plan, style));
   if (!options.script.empty()) return write_script(options, plan, original.run);
 
-  const int count = options.repeat > 0 ? options.repeat : options.bisect ? bisect_tries(options, quarry) : 1;
-  app::Repro repro(plan, quarry, options.conduct);
+  const int count = options.repeat > 0 ? options.repeat : options.bisect ? bisect_tries(options, target) : 1;
+  repro::Repro repro(plan, target, options.execution);
   const auto until =
-      options.bisect || options.debug ? app::Repro::Until::reproduced : app::Repro::Until::all_tries;
-  const judge::Tries& tries =
-      repro.run(count, until, [&](const judge::Tries& so_far, const judge::Sequel& sequel) {
+      options.bisect || options.debug ? repro::Repro::Until::reproduced : repro::Repro::Until::all_tries;
+  const repro::Tries& tries =
+      repro.run(count, until, [&](const repro::Tries& so_far, const repro::RerunResult& rerun_result) {
         if (count > 1)
           report::print(screen, fmt::format("try {} of {}: {}\n", so_far.counts.total(), count,
-                                            model::name_of(sequel.recurrence)));
+                                            model::name_of(rerun_result.outcome)));
       });
-  const bool skipped = tries.sequel.recurrence == Recurrence::skipped;
-  const std::string transcript = skipped && !quarry.failures.empty()
-                                     ? app::stored_transcript(original, quarry.failures[0], database)
+  const bool skipped = tries.rerun_result.outcome == RerunOutcome::skipped;
+  const std::string transcript = skipped && !target.failures.empty()
+                                     ? repro::stored_transcript(original, target.failures[0], database)
                                      : "";
-  report::print(screen, report::repro_outcome(quarry, tries, transcript, style));
-  if (options.format == Format::json)
-    report::print(stdout, report::repro_json(original, quarry, plan, tries, transcript));
+  report::print(screen, repro::repro_outcome(target, tries, transcript, style));
+  if (options.format == flags::Format::json)
+    report::print(stdout, repro::repro_json(original, target, plan, tries, transcript));
   if (options.debug && !skipped && !tries.interrupted) open_debugger(repro);
   return options.bisect ? bisect_code(tries) : plain_code(tries);
 }
 
-int repro(const Flags& flags, const Options& options) {
+int repro(const flags::Flags& flags, const Options& options) {
   try {
     if (!options.script.empty() &&
-        (options.debug || options.bisect || options.repeat > 0 || options.format == Format::json))
+        (options.debug || options.bisect || options.repeat > 0 || options.format == flags::Format::json))
       sys::fail<sys::UsageError>("--script runs nothing; leave out --debug, --repeat, --bisect and --format");
-    if (options.debug && (options.bisect || options.format == Format::json))
+    if (options.debug && (options.bisect || options.format == flags::Format::json))
       sys::fail<sys::UsageError>("--debug opens the debugger; leave out --bisect and --format");
     return reproduce(flags, options);
   } catch (const std::exception& error) {
@@ -199,27 +201,27 @@ int repro(const Flags& flags, const Options& options) {
 
 }  // namespace
 
-void add_repro(Flags& program) {
-  Flags& flags =
+void add_repro(flags::Flags& program) {
+  flags::Flags& flags =
       program.subcommand("repro", "Run a failed job again here, debug it, measure it or bisect it");
   auto& options = flags.keep<Options>();
-  app::LocalSetup& local = options.local;
+  repro::LocalSetup& local = options.local;
   flags.option("RUN", "RUN", options.run,
                "An id, latest (the default), branch=NAME, a run directory or its URL");
   flags.option("FILE", "FILE", options.choice.file,
                "The test file (default: the first that failed); arguments for runtest follow --");
   flags.passthrough(local.runtest_args);
-  add_database_flag(flags, options.conduct.database);
+  flags::add_database_flag(flags, options.execution.database);
 
   flags.group("Where things are here");
-  add_place_flags(flags, local.places);
+  flags::add_place_flags(flags, local.places);
   flags.options("--toolchain", "NAME", options.toolchains, Many::commas,
                 "The job's toolchain; NAME=CC:CXX:FORTRAN also defines it");
   flags.option("--hip-compiler", "CMD", options.hip_compiler,
                "Given to the suite as HIP_COMPILER_FOR_TARGET");
   flags.option("--launcher", "CMD", options.launcher,
                "Put before runtest and the debugger, such as 'srun --gpus 1'");
-  flags.option("--scratch", "DIR", options.conduct.scratch,
+  flags.option("--scratch", "DIR", options.execution.scratch,
                "Where the test works (default: TMPDIR); a launcher must see it");
   flags.options("--gpus", "ID,...", options.gpus, Many::commas, "The devices to choose from");
   flags.option("--gpu-probe", "CMD", options.gpu_probe, "Succeeds if the visible device is healthy");
@@ -240,8 +242,8 @@ void add_repro(Flags& program) {
   flags.option("--repeat", "N", options.repeat, 1, "Measure the failure rate in N tries");
   flags.flag("--bisect", options.bisect,
              "Exit as `git bisect run` wants, after as many tries as the flake rate needs");
-  flags.option("--out", "DIR", options.conduct.out, "Where the repro is kept (default: .dejaroc/runs/ID)");
-  add_format_flag(flags, options.format);
+  flags.option("--out", "DIR", options.execution.out, "Where the repro is kept (default: .dejaroc/runs/ID)");
+  flags::add_format_flag(flags, options.format);
   flags.action([&] { return repro(flags, options); });
 }
 

@@ -1,9 +1,9 @@
-#include "app/execute_run.h"
-#include "app/plan_run.h"
-#include "app/sharding.h"
 #include "cli/cluster_flags.h"
 #include "cli/commands.h"
-#include "cli/common_flags.h"
+#include "cluster/sharding.h"
+#include "flags/common_flags.h"
+#include "live/execute_run.h"
+#include "live/plan_run.h"
 #include "report/console.h"
 #include "report/event_stream.h"
 #include "report/github.h"
@@ -14,7 +14,7 @@ namespace cli {
 namespace {
 
 struct Options {
-  app::RunRequest request;
+  live::RunRequest request;
   sys::Strings labels;
   sys::Strings xfail_files;
   std::string launcher;
@@ -22,11 +22,11 @@ struct Options {
   ClusterOptions cluster;
   fs::path events;
   bool quiet = false;
-  Format format = Format::text;
+  flags::Format format = flags::Format::text;
 };
 
 // A resumed run keeps the jobs, settings and policy that it began with.
-void refuse_changes_on_resume(const Flags& flags, const Options& options, bool on_slurm) {
+void refuse_changes_on_resume(const flags::Flags& flags, const Options& options, bool on_slurm) {
   static const sys::Strings allowed = {
       "--resume", "--jobs",   "--db",     "--deadline", "--history",    "--scratch",       "--fail-fast",
       "--quiet",  "--format", "--events", "--upload",   "--token-file", "--upload-retries"};
@@ -38,45 +38,47 @@ void refuse_changes_on_resume(const Flags& flags, const Options& options, bool o
   }
 }
 
-app::PlannedRun plan(const Flags& flags, const Options& options) {
-  const app::SlurmRequest& slurm = options.cluster.slurm;
-  if (slurm.shards > 0) return app::plan_for_slurm(options.request, slurm);
-  if (!flags.given("--shard")) return app::plan_run(options.request);
-  return app::plan_shard(options.request, cluster::parse_shard_number(options.cluster.shard), slurm.timings);
+live::PlannedRun plan(const flags::Flags& flags, const Options& options) {
+  const cluster::SlurmRequest& slurm = options.cluster.slurm;
+  if (slurm.shards > 0) return cluster::plan_for_slurm(options.request, slurm);
+  if (!flags.given("--shard")) return live::plan_run(options.request);
+  return cluster::plan_shard(options.request, cluster::parse_shard_number(options.cluster.shard),
+                             slurm.timings);
 }
 
-model::JudgedRun begin(app::PlannedRun planned, const Options& options, const app::Audience& audience) {
-  const app::SlurmRequest& slurm = options.cluster.slurm;
-  if (slurm.shards > 0) return app::run_on_slurm(std::move(planned), options.request, slurm, audience);
-  return app::execute_run(std::move(planned.run), options.request.conduct, audience);
+model::JudgedRun begin(live::PlannedRun planned, const Options& options, const live::RunObserver& observer) {
+  const cluster::SlurmRequest& slurm = options.cluster.slurm;
+  if (slurm.shards > 0) return cluster::run_on_slurm(std::move(planned), options.request, slurm, observer);
+  return live::execute_run(std::move(planned.run), options.request.execution, observer);
 }
 
-model::JudgedRun resume(const Flags& flags, const Options& options, const app::Audience& audience) {
-  const app::Conduct& conduct = options.request.conduct;
-  const fs::path directory = app::directory_to_resume(options.resume, conduct.database);
-  const bool on_slurm = app::is_slurm_run(directory);
+model::JudgedRun resume(const flags::Flags& flags, const Options& options,
+                        const live::RunObserver& observer) {
+  const live::ExecutionOptions& execution = options.request.execution;
+  const fs::path directory = live::directory_to_resume(options.resume, execution.database);
+  const bool on_slurm = cluster::is_slurm_run(directory);
   refuse_changes_on_resume(flags, options, on_slurm);
-  return on_slurm ? app::resume_on_slurm(directory, conduct, options.cluster.slurm, audience)
-                  : app::resume_run(directory, conduct, audience);
+  return on_slurm ? cluster::resume_on_slurm(directory, execution, options.cluster.slurm, observer)
+                  : live::resume_run(directory, execution, observer);
 }
 
-int run(const Flags& flags, Options& options) {
-  app::RunRequest& request = options.request;
-  request.labels = parse_labels(options.labels);
+int run(const flags::Flags& flags, Options& options) {
+  live::RunRequest& request = options.request;
+  request.labels = flags::parse_labels(options.labels);
   request.xfail_files.assign(options.xfail_files.begin(), options.xfail_files.end());
   request.settings.launcher = sys::shell_words(options.launcher);
   if (!flags.given("--retry-timeout"))
     request.settings.retry_timeout = std::max(30, 3 * request.settings.timeout);
-  settle(flags, options.cluster, request.conduct);
-  app::PlannedRun planned = options.resume.empty() ? plan(flags, options) : app::PlannedRun();
+  settle(flags, options.cluster, request.execution);
+  live::PlannedRun planned = options.resume.empty() ? plan(flags, options) : live::PlannedRun();
   const host::Located located = planned.located;
   report::EventStream events(options.events);
 
-  std::FILE* screen = options.format == Format::json ? stderr : stdout;
+  std::FILE* screen = options.format == flags::Format::json ? stderr : stdout;
   report::GithubStep github(screen);
   report::ProgressView progress(screen, options.quiet ? report::ProgressView::Verbosity::quiet
                                                       : report::ProgressView::Verbosity::normal);
-  const app::Audience audience{
+  const live::RunObserver observer{
       .started =
           [&](const model::Run& run, const fs::path& directory) {
             report::print(screen,
@@ -92,31 +94,31 @@ int run(const Flags& flags, Options& options) {
             events.show(event);
           },
       .news = [&](const std::string& line) { progress.print_line(sys::printable(line)); }};
-  const model::JudgedRun judged = options.resume.empty() ? begin(std::move(planned), options, audience)
-                                                         : resume(flags, options, audience);
+  const model::JudgedRun judged = options.resume.empty() ? begin(std::move(planned), options, observer)
+                                                         : resume(flags, options, observer);
   events.finish(judged);
   progress.clear();
   report::print(screen, report::console_report(judged, report::Style::of(screen)));
-  if (options.format == Format::json) report::print(stdout, report::json_report(judged));
+  if (options.format == flags::Format::json) report::print(stdout, report::json_report(judged));
   github.publish(judged);
-  return exit_code(judged.judgement.verdict);
+  return flags::exit_code(judged.judgement.verdict);
 }
 
 }  // namespace
 
-void add_run(Flags& program) {
-  Flags& flags = program.subcommand("run", "Run a suite under each toolchain, and give a verdict");
+void add_run(flags::Flags& program) {
+  flags::Flags& flags = program.subcommand("run", "Run a suite under each toolchain, and give a verdict");
   auto& options = flags.keep<Options>();
-  app::RunRequest& request = options.request;
+  live::RunRequest& request = options.request;
   model::Settings& settings = request.settings;
-  add_selection_flags(flags, request);
+  flags::add_selection_flags(flags, request);
   flags.option("--cflags", "FLAGS", settings.cflags, "Added to every compile, as CFLAGS_FOR_TARGET");
   flags.option("--hip-compiler", "CMD", settings.hip_compiler,
                "Given to the suite as HIP_COMPILER_FOR_TARGET");
   flags.choice("--check-type", settings.check_type, "The suite's short-read or long-read mode");
 
   flags.group("How to run");
-  flags.option("-j,--jobs", "N", request.conduct.workers, 1,
+  flags.option("-j,--jobs", "N", request.execution.workers, 1,
                "Workers (default: the CPUs that this process may use)");
   flags.option("--retries", "N", settings.retries, 0,
                "Retries of a job with unexpected failures (default: 3)");
@@ -126,27 +128,27 @@ void add_run(Flags& program) {
   flags.option("--retry-timeout", "S", settings.retry_timeout, 1,
                "The same after a timeout (default: 3 times as long, at least 30)");
   flags.option("--file-timeout", "S", settings.file_timeout, 1, "Limit for one attempt (default: 900)");
-  flags.flag("--fail-fast", request.conduct.fail_fast, "Stop at the first job that fails");
-  flags.flag("--reuse", request.conduct.reuse,
+  flags.flag("--fail-fast", request.execution.fail_fast, "Stop at the first job that fails");
+  flags.flag("--reuse", request.execution.reuse,
              "Take the earlier result of each job whose inputs have not changed");
   flags.option("--resume", "RUN", options.resume, "Finish a run that was stopped or killed");
   flags.option("--launcher", "CMD", options.launcher, "Put before each runtest, such as 'srun --gpus 1'");
-  flags.option("--scratch", "DIR", request.conduct.scratch,
+  flags.option("--scratch", "DIR", request.execution.scratch,
                "Where attempts work (default: TMPDIR); a launcher must see it");
   flags.flag("--keep-build", settings.keep_build_products, "Keep the build products of passing attempts too");
 
   flags.group("How to judge");
-  flags.options("--xfail", "FILE", options.xfail_files, Flags::Many::repeated,
+  flags.options("--xfail", "FILE", options.xfail_files, flags::Flags::Many::repeated,
                 "Expectations (default: the database's list \"default\")");
   flags.flag("--strict", request.policy.strict,
              "Also fail on flaky, fixed, XPASS, KPASS and expired entries");
-  add_gpu_flags(flags, request);
+  flags::add_gpu_flags(flags, request);
   add_cluster_flags(flags, options.cluster);
-  add_ci_flags(flags, request, options.labels);
+  flags::add_ci_flags(flags, request, options.labels);
   flags.option("--events", "FILE", options.events,
                "Write each job's result there as it comes, as JSON lines");
   flags.flag("-q,--quiet", options.quiet, "No line for each job that went well");
-  add_format_flag(flags, options.format);
+  flags::add_format_flag(flags, options.format);
   flags.action([&] { return run(flags, options); });
 }
 

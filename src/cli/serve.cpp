@@ -1,6 +1,6 @@
-#include "app/remote.h"
+#include "archive/remote.h"
 #include "cli/commands.h"
-#include "cli/common_flags.h"
+#include "flags/common_flags.h"
 #include "report/style.h"
 #include "server/server.h"
 
@@ -16,9 +16,9 @@ struct Options {
 int serve(Options& options) {
   server::Options& server = options.server;
   if (server.port > UINT16_MAX) sys::fail<sys::UsageError>("--port must be {} or less", UINT16_MAX);
-  server.access.upload_token = app::find_token(options.token_file);
+  server.access.upload_token = archive::find_token(options.token_file);
   if (!options.read_token_file.empty()) {
-    server.access.read_token = app::find_token(options.read_token_file);
+    server.access.read_token = archive::find_token(options.read_token_file);
     server.access.is_private = true;
   } else if (server.access.is_private && server.access.upload_token.empty()) {
     sys::fail<sys::UsageError>(
@@ -32,15 +32,16 @@ int serve(Options& options) {
                                   ? "Uploads are off; DEJAROC_TOKEN or --token-file turns them on."
                                   : "Uploads need the token."));
   });
-  return kPass;
+  return flags::kPass;
 }
 
 }  // namespace
 
-void add_serve(Flags& program) {
-  Flags& flags = program.subcommand("serve", "Serve the database as pages and a JSON API, and take uploads");
+void add_serve(flags::Flags& program) {
+  flags::Flags& flags =
+      program.subcommand("serve", "Serve the database as pages and a JSON API, and take uploads");
   auto& options = flags.keep<Options>();
-  add_database_flag(flags, options.server.database);
+  flags::add_database_flag(flags, options.server.database);
   flags.option("--port", "N", options.server.port, 0, "The port; 0 takes any free one (default: 8080)");
   flags.option("--listen", "ADDRESS", options.server.address,
                "Where to listen (default: 127.0.0.1, this machine only)");

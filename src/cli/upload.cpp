@@ -1,7 +1,7 @@
-#include "app/remote.h"
+#include "archive/remote.h"
 #include "cli/commands.h"
-#include "cli/common_flags.h"
 #include "codec/json.h"
+#include "flags/common_flags.h"
 #include "report/style.h"
 
 namespace cli {
@@ -10,15 +10,15 @@ namespace {
 struct Options {
   std::string run;
   fs::path database;
-  app::Destination destination;
-  Format format = Format::text;
+  archive::Destination destination;
+  flags::Format format = flags::Format::text;
 };
 
 int upload(const Options& options) {
-  const app::FoundRun found = app::find_run(options.run, options.database);
+  const archive::FoundRun found = archive::find_run(options.run, options.database);
   std::optional<store::Database> database;
   if (found.directory.empty() && fs::exists(options.database)) database.emplace(options.database);
-  const app::Receipt receipt = app::upload_run(
+  const archive::Receipt receipt = archive::upload_run(
       found.run, database ? store::stored_logs(*database, found.run.id) : store::logs_in(found.directory),
       options.destination);
   const codec::Json json = {{"format", 1},
@@ -27,23 +27,23 @@ int upload(const Options& options) {
                             {"outcome", receipt.outcome},
                             {"verdict", receipt.verdict},
                             {"logs_left_out", receipt.logs_left_out}};
-  report::print(stdout, options.format == Format::json ? codec::dump(json, codec::Layout::indented)
-                                                       : app::receipt_text(receipt));
-  return kPass;
+  report::print(stdout, options.format == flags::Format::json ? codec::dump(json, codec::Layout::indented)
+                                                              : archive::receipt_text(receipt));
+  return flags::kPass;
 }
 
 }  // namespace
 
-void add_upload(Flags& program) {
-  Flags& flags = program.subcommand("upload", "Send a run to a dejaroc server; safe to repeat");
+void add_upload(flags::Flags& program) {
+  flags::Flags& flags = program.subcommand("upload", "Send a run to a dejaroc server; safe to repeat");
   auto& options = flags.keep<Options>();
   flags.option("RUN", "RUN", options.run, "An id, latest, branch=NAME or a run directory");
   flags.option("URL", "URL", options.destination.url, "The server, such as https://dejaroc.example.com");
   flags.require("RUN");
   flags.require("URL");
-  add_database_flag(flags, options.database);
-  add_delivery_flags(flags, options.destination);
-  add_format_flag(flags, options.format);
+  flags::add_database_flag(flags, options.database);
+  flags::add_delivery_flags(flags, options.destination);
+  flags::add_format_flag(flags, options.format);
   flags.action([&] { return upload(options); });
 }
 

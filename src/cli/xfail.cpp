@@ -1,9 +1,9 @@
-#include "app/list_exchange.h"
 #include "cli/commands.h"
 #include "cli/xfail_flags.h"
 #include "codec/expectation_text.h"
-#include "report/list_report.h"
 #include "sys/files.h"
+#include "xfail/list_exchange.h"
+#include "xfail/list_report.h"
 
 namespace cli {
 namespace {
@@ -24,73 +24,73 @@ struct Options {
 
 bool is_shown(const model::Expectation& entry, const Options& options) {
   const auto is_about = [&](const std::string& typed) {
-    return judge::names_file(typed, entry.file) || sys::glob_matches(entry.file, typed);
+    return xfail::names_file(typed, entry.file) || sys::glob_matches(entry.file, typed);
   };
   return (options.files.empty() || std::any_of(options.files.begin(), options.files.end(), is_about)) &&
          (options.toolchain.empty() || entry.when.toolchain.empty() ||
           sys::glob_matches(sys::lower(entry.when.toolchain), sys::lower(options.toolchain)));
 }
 
-int show_list(const Flags& flags, const Options& options) {
-  const app::ListPlace place = options.list.place(flags);
-  model::ExpectationList list = app::read_list(place, options.version);
-  judge::put_in_order(list.entries);
+int show_list(const flags::Flags& flags, const Options& options) {
+  const xfail::ListPlace place = options.list.place(flags);
+  model::ExpectationList list = xfail::read_list(place, options.version);
+  xfail::put_in_order(list.entries);
   const size_t all = list.entries.size();
   std::erase_if(list.entries, [&](const auto& entry) { return !is_shown(entry, options); });
-  if (options.list.format == Format::json) {
-    report::print(stdout, report::list_json(list));
-    return kPass;
+  if (options.list.format == flags::Format::json) {
+    report::print(stdout, xfail::list_json(list));
+    return flags::kPass;
   }
   report::print(stdout,
-                report::entries_text(list.entries, "", report::Style::of(stdout)) +
+                xfail::entries_text(list.entries, "", report::Style::of(stdout)) +
                     fmt::format("{}{} in {}, version {}\n",
                                 list.entries.size() < all ? fmt::format("{} of ", list.entries.size()) : "",
                                 entry_count(all), title_of(place), list.version));
-  return kPass;
+  return flags::kPass;
 }
 
-int show_log(const Flags& flags, const Options& options) {
-  const app::ListPlace place = options.list.place(flags);
-  const auto steps = app::list_log(place, options.count);
-  report::print(stdout, options.list.format == Format::json ? report::log_json(steps)
+int show_log(const flags::Flags& flags, const Options& options) {
+  const xfail::ListPlace place = options.list.place(flags);
+  const auto steps = xfail::list_log(place, options.count);
+  report::print(stdout, options.list.format == flags::Format::json ? xfail::log_json(steps)
                         : steps.empty()
                             ? fmt::format("The database has no version of {} yet.\n", title_of(place))
-                            : report::log_text(steps, report::Style::of(stdout)));
-  return kPass;
+                            : xfail::log_text(steps, report::Style::of(stdout)));
+  return flags::kPass;
 }
 
-int prune(const Flags& flags, const Options& options) {
-  const app::ListPlace place = options.list.place(flags);
-  const judge::Disuse disuse = app::survey_use(place, options.count);
-  const auto unused = disuse.unused();
+int prune(const flags::Flags& flags, const Options& options) {
+  const xfail::ListPlace place = options.list.place(flags);
+  const xfail::UsageSurvey survey = xfail::survey_use(place, options.count);
+  const auto unused = survey.unused();
   const std::string runs = sys::count_of(options.count, "run");
-  std::string text = report::unused_text(unused, report::Style::of(stdout));
+  std::string text = xfail::unused_text(unused, report::Style::of(stdout));
   text += unused.empty() ? "Nothing to prune.\n"
                          : fmt::format("These matched nothing in the last {} where they applied{}.\n", runs,
                                        options.apply ? "" : "; --apply removes them");
-  if (const size_t undecided = disuse.undecided(); undecided > 0)
+  if (const size_t undecided = survey.undecided(); undecided > 0)
     text += fmt::format("Too early to tell for {}, which applied in fewer than {}.\n", entry_count(undecided),
                         runs);
   const bool writes = options.apply && !unused.empty();
   if (writes) {
-    const auto step = app::edit_list(place, fmt::format("pruned what matched nothing in {}", runs),
-                                     app::Saving::for_real, [&](judge::Entries& entries) {
-                                       for (const auto& one : unused)
-                                         judge::narrow(entries, one.entry, one.checks);
-                                     });
-    text += outcome_line(place, step, app::Saving::for_real);
+    const auto step = xfail::edit_list(place, fmt::format("pruned what matched nothing in {}", runs),
+                                       xfail::SaveMode::for_real, [&](xfail::Entries& entries) {
+                                         for (const auto& one : unused)
+                                           xfail::narrow(entries, one.entry, one.checks);
+                                       });
+    text += outcome_line(place, step, xfail::SaveMode::for_real);
   }
-  const bool json = options.list.format == Format::json;
-  report::print(stdout, json ? report::unused_json(unused, disuse.undecided(), writes) : text);
-  return kPass;
+  const bool json = options.list.format == flags::Format::json;
+  report::print(stdout, json ? xfail::unused_json(unused, survey.undecided(), writes) : text);
+  return flags::kPass;
 }
 
-int export_list(const Flags& flags, const Options& options) {
-  model::ExpectationList list = app::read_list(options.list.place(flags), options.version);
-  judge::put_in_order(list.entries);
-  const app::Exported exported = options.export_format == ExportFormat::amd
-                                     ? app::to_ignore_list(list.entries)
-                                     : app::Exported{codec::encode_expectations(list)};
+int export_list(const flags::Flags& flags, const Options& options) {
+  model::ExpectationList list = xfail::read_list(options.list.place(flags), options.version);
+  xfail::put_in_order(list.entries);
+  const xfail::ExportedList exported = options.export_format == ExportFormat::amd
+                                           ? xfail::to_ignore_list(list.entries)
+                                           : xfail::ExportedList{codec::encode_expectations(list)};
   for (const auto& loss : exported.losses)
     report::print(stderr, fmt::format("dejaroc: warning: {}\n", sys::printable(loss)));
   if (options.output.empty()) {
@@ -98,12 +98,13 @@ int export_list(const Flags& flags, const Options& options) {
   } else {
     sys::write_file(options.output, exported.text);
   }
-  return kPass;
+  return flags::kPass;
 }
 
 template <typename Action>
-std::pair<Flags&, Options&> declare(Flags& xfail, const char* name, const char* description, Action action) {
-  Flags& flags = xfail.subcommand(name, description);
+std::pair<flags::Flags&, Options&> declare(flags::Flags& xfail, const char* name, const char* description,
+                                           Action action) {
+  flags::Flags& flags = xfail.subcommand(name, description);
   auto& options = flags.keep<Options>();
   options.list.declare(flags);
   flags.action([&flags, &options, action] { return action(flags, options); });
@@ -112,32 +113,32 @@ std::pair<Flags&, Options&> declare(Flags& xfail, const char* name, const char* 
 
 constexpr const char* kAtHelp = "An earlier version, as the log names it";
 
-void add_xfail_list(Flags& xfail) {
+void add_xfail_list(flags::Flags& xfail) {
   const auto [flags, options] = declare(xfail, "list", "Print the entries of a list", show_list);
-  flags.options("FILES", "FILES", options.files, Flags::Many::following,
+  flags.options("FILES", "FILES", options.files, flags::Flags::Many::following,
                 "Only the entries for these test files, directories or globs");
   flags.option("--toolchain", "NAME", options.toolchain, "Only those that apply under this toolchain");
   flags.option("--at", "VERSION", options.version, kAtHelp);
-  add_format_flag(flags, options.list.format);
+  flags::add_format_flag(flags, options.list.format);
 }
 
-void add_xfail_prune(Flags& xfail) {
+void add_xfail_prune(flags::Flags& xfail) {
   const auto [flags, options] =
       declare(xfail, "prune", "Propose the entries and checks that match nothing now", prune);
   flags.option("--runs", "N", options.count, 1,
                "In how many of the last runs where they applied (default: 10)");
   flags.flag("--apply", options.apply, "Remove them");
-  add_format_flag(flags, options.list.format);
+  flags::add_format_flag(flags, options.list.format);
 }
 
-void add_xfail_log(Flags& xfail) {
+void add_xfail_log(flags::Flags& xfail) {
   const auto [flags, options] =
       declare(xfail, "log", "Print who changed a list, when, why and how", show_log);
   flags.option("-n,--limit", "N", options.count, 1, "How many versions, newest first (default: 10)");
-  add_format_flag(flags, options.list.format);
+  flags::add_format_flag(flags, options.list.format);
 }
 
-void add_xfail_export(Flags& xfail) {
+void add_xfail_export(flags::Flags& xfail) {
   const auto [flags, options] =
       declare(xfail, "export", "Write a list as AMD's ignore list, or in full", export_list);
   flags.choice("--format", options.export_format, "AMD's ignore list (the default), or dejaroc's own form");
@@ -147,28 +148,28 @@ void add_xfail_export(Flags& xfail) {
 
 }  // namespace
 
-void ListFlags::declare(Flags& flags) {
+void ListFlags::declare(flags::Flags& flags) {
   flags.option("--xfail", "FILE", given.file, "The list's file, which a change rewrites");
   flags.option("--list", "NAME", given.name, "A list in the database (default: default)");
-  add_database_flag(flags, given.database);
+  flags::add_database_flag(flags, given.database);
   flags.command_line_only();
 }
 
-app::ListPlace ListFlags::place(const Flags& flags) const {
-  app::ListPlace place = given;
+xfail::ListPlace ListFlags::place(const flags::Flags& flags) const {
+  xfail::ListPlace place = given;
   if (sys::has(flags.typed(), "--list")) {
     if (sys::has(flags.typed(), "--xfail")) sys::fail<sys::UsageError>("give --xfail or --list, not both");
     place.file.clear();
   }
-  if (place.file.native().starts_with(app::kListPrefix)) {
-    place.name = place.file.native().substr(app::kListPrefix.size());
+  if (place.file.native().starts_with(xfail::kListPrefix)) {
+    place.name = place.file.native().substr(xfail::kListPrefix.size());
     place.file.clear();
   }
   if (sys::trim(place.name).empty()) sys::fail<sys::UsageError>("a list needs a name");
   return place;
 }
 
-std::string title_of(const app::ListPlace& place) {
+std::string title_of(const xfail::ListPlace& place) {
   return sys::printable(place.file.empty() ? "the list " + place.name : place.file.native());
 }
 
@@ -176,14 +177,15 @@ std::string entry_count(size_t count) {
   return fmt::format("{} {}", count, count == 1 ? "entry" : "entries");
 }
 
-std::string outcome_line(const app::ListPlace& place, const model::ListVersion& step, app::Saving saving) {
+std::string outcome_line(const xfail::ListPlace& place, const model::ListVersion& step,
+                         xfail::SaveMode saving) {
   if (!step.changed()) return fmt::format("Nothing to change in {}.\n", title_of(place));
-  if (saving == app::Saving::dry_run) return fmt::format("Nothing was written to {}.\n", title_of(place));
+  if (saving == xfail::SaveMode::dry_run) return fmt::format("Nothing was written to {}.\n", title_of(place));
   return fmt::format("Wrote {}: version {}, {}.\n", title_of(place), step.version, entry_count(step.entries));
 }
 
-void add_xfail(Flags& program) {
-  Flags& xfail = program.subcommand("xfail", "Keep the lists of expected failures");
+void add_xfail(flags::Flags& program) {
+  flags::Flags& xfail = program.subcommand("xfail", "Keep the lists of expected failures");
   add_xfail_list(xfail);
   add_xfail_add(xfail);
   add_xfail_remove(xfail);

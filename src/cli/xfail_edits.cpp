@@ -2,42 +2,42 @@
 
 #include <iostream>
 
-#include "app/list_exchange.h"
 #include "cli/xfail_flags.h"
 #include "judge/matcher.h"
 #include "report/findings.h"
-#include "report/list_report.h"
 #include "sys/unpack.h"
+#include "xfail/list_exchange.h"
+#include "xfail/list_report.h"
 
 namespace cli {
 namespace {
 
-using Many = Flags::Many;
+using Many = flags::Flags::Many;
 
 struct Options {
   ListFlags list;
   model::Expectation entry;
   sys::Strings kinds;
   sys::Strings labels;
-  judge::Removal removal;
-  judge::AcceptFilter filter;
+  xfail::Removal removal;
+  xfail::AcceptFilter filter;
   std::string run = "latest";
   fs::path source;
   bool replace = false;
   bool dry_run = false;
   bool yes = false;
 
-  app::Saving saving() const { return dry_run ? app::Saving::dry_run : app::Saving::for_real; }
+  xfail::SaveMode saving() const { return dry_run ? xfail::SaveMode::dry_run : xfail::SaveMode::for_real; }
 };
 
-void add_note_flags(Flags& flags, model::Expectation& entry) {
+void add_note_flags(flags::Flags& flags, model::Expectation& entry) {
   flags.option("--reason", "TEXT", entry.reason, "Why; it goes into the entries and the log");
   flags.option("--bug", "URL", entry.bug, "Where it is tracked");
   flags.option("--owner", "NAME", entry.owner, "Who looks after it");
   flags.option("--expires", "YYYY-MM-DD", entry.expires, "The last day on which it passes --strict");
 }
 
-void add_when_flags(Flags& flags, Options& options) {
+void add_when_flags(flags::Flags& flags, Options& options) {
   model::When& when = options.entry.when;
   flags.group("Where it applies (default: everywhere)");
   flags.option("--toolchain", "GLOB", when.toolchain, "The toolchain's name");
@@ -59,20 +59,20 @@ void require_reason(const Options& options) {
 // Refuses a malformed pattern, range or date before the list is touched.
 model::Expectation checked_entry(const Options& options) {
   model::Expectation entry = options.entry;
-  entry.when.labels = parse_labels(options.labels);
+  entry.when.labels = flags::parse_labels(options.labels);
   judge::validate({.entries = {entry}}, "the command line");
   return entry;
 }
 
-int change(const Flags& flags, const Options& options, const std::string& reason,
-           const std::function<void(judge::Entries&)>& edit) {
-  const app::ListPlace place = options.list.place(flags);
-  const auto step = app::edit_list(place, reason, options.saving(), edit);
-  report::print(stdout, options.list.format == Format::json
-                            ? report::change_json(step, step.changed() && !options.dry_run, nullptr)
-                            : report::change_text(step, report::Style::of(stdout)) +
+int change(const flags::Flags& flags, const Options& options, const std::string& reason,
+           const std::function<void(xfail::Entries&)>& edit) {
+  const xfail::ListPlace place = options.list.place(flags);
+  const auto step = xfail::edit_list(place, reason, options.saving(), edit);
+  report::print(stdout, options.list.format == flags::Format::json
+                            ? xfail::change_json(step, step.changed() && !options.dry_run, nullptr)
+                            : xfail::change_text(step, report::Style::of(stdout)) +
                                   outcome_line(place, step, options.saving()));
-  return kPass;
+  return flags::kPass;
 }
 
 std::vector<model::Kind> kinds_named(const sys::Strings& names) {
@@ -90,7 +90,7 @@ std::vector<model::Kind> kinds_named(const sys::Strings& names) {
   return kinds;
 }
 
-int add(const Flags& flags, const Options& options) {
+int add(const flags::Flags& flags, const Options& options) {
   require_reason(options);
   model::Expectation entry = checked_entry(options);
   entry.file = sys::trim(entry.file);
@@ -107,15 +107,15 @@ int add(const Flags& flags, const Options& options) {
   for (auto& check : entry.checks) check = std::string(model::bare_name(check));
   if (!options.kinds.empty()) entry.kinds = kinds_named(options.kinds);
   return change(flags, options, entry.reason,
-                [&](judge::Entries& entries) { judge::add_entries(entries, {entry}); });
+                [&](xfail::Entries& entries) { xfail::add_entries(entries, {entry}); });
 }
 
-int remove(const Flags& flags, const Options& options) {
-  judge::Removal removal = options.removal;
+int remove(const flags::Flags& flags, const Options& options) {
+  xfail::Removal removal = options.removal;
   if (flags.given("--check") && removal.checks.empty()) removal.checks.emplace_back();
   const std::string& reason = options.entry.reason;
   return change(flags, options, reason.empty() ? "removed " + sys::join(removal.subjects, ", ") : reason,
-                [&](judge::Entries& entries) { judge::remove_entries(entries, removal); });
+                [&](xfail::Entries& entries) { xfail::remove_entries(entries, removal); });
 }
 
 // The flags fill in what an imported entry leaves open.
@@ -133,31 +133,31 @@ void complete(model::Expectation& entry, const model::Expectation& given) {
   }
 }
 
-int import_list(const Flags& flags, const Options& options) {
+int import_list(const flags::Flags& flags, const Options& options) {
   model::Expectation given = checked_entry(options);
   if (given.reason.empty()) given.reason = fmt::format("imported from {}", options.source.filename());
-  app::Imported imported =
-      app::read_foreign_list(sys::read_unpacked(options.source, app::kLargestListFile), options.source);
+  xfail::ImportedEntries imported =
+      xfail::read_foreign_list(sys::read_unpacked(options.source, xfail::kLargestListFile), options.source);
   for (auto& entry : imported.entries) complete(entry, given);
   for (const auto& remark : imported.remarks) report::print(stderr, remark + "\n");
-  return change(flags, options, given.reason, [&](judge::Entries& entries) {
+  return change(flags, options, given.reason, [&](xfail::Entries& entries) {
     if (options.replace) entries.clear();
-    judge::add_entries(entries, imported.entries);
+    xfail::add_entries(entries, imported.entries);
   });
 }
 
 // Entries in `default` would do nothing for the next run with the same --xfail.
-void require_named_list(const Flags& flags, const model::Run& run) {
+void require_named_list(const flags::Flags& flags, const model::Run& run) {
   if (flags.given("--xfail") || flags.given("--list")) return;
   for (const auto& list : run.expectations) {
-    if (list.name == app::kDefaultList || list.name == app::kBundledList) continue;
+    if (list.name == xfail::kDefaultList || list.name == xfail::kBundledList) continue;
     sys::fail<sys::UsageError>(
         "run {} was judged by the list {}; give its file with --xfail, or name a list with --list", run.id,
         list.name);
   }
 }
 
-bool is_confirmed(const app::ListPlace& place) {
+bool is_confirmed(const xfail::ListPlace& place) {
   if (isatty(STDIN_FILENO) == 0 || isatty(STDOUT_FILENO) == 0) return true;
   report::print(stdout, fmt::format("Write this to {}? [y/N] ", title_of(place)));
   std::string answer;
@@ -165,23 +165,23 @@ bool is_confirmed(const app::ListPlace& place) {
   return sys::lower(sys::trim(answer)).starts_with('y');
 }
 
-int accept(const Flags& flags, const Options& options) {
+int accept(const flags::Flags& flags, const Options& options) {
   require_reason(options);
-  const app::ListPlace place = options.list.place(flags);
-  model::Run run = app::find_run(options.run, place.database).run;
+  const xfail::ListPlace place = options.list.place(flags);
+  model::Run run = archive::find_run(options.run, place.database).run;
   require_named_list(flags, run);
   const auto proposal =
-      app::propose_acceptance(std::move(run), place, options.filter, checked_entry(options));
+      xfail::propose_acceptance(std::move(run), place, options.filter, checked_entry(options));
   const model::Judgement& after = proposal.after.judgement;
   if (proposal.entries.size() == proposal.carried && options.filter.limits())
     sys::fail("no unexpected failure of run {} has that file, toolchain and signature",
               proposal.after.run.id);
 
-  const auto edit = [&](judge::Entries& entries) { judge::add_entries(entries, proposal.entries); };
+  const auto edit = [&](xfail::Entries& entries) { xfail::add_entries(entries, proposal.entries); };
   const std::string reason = fmt::format("{} (accepted run {})", options.entry.reason, proposal.after.run.id);
-  const bool json = options.list.format == Format::json;
-  auto step = app::edit_list(place, reason, app::Saving::dry_run, edit);
-  std::string text = report::change_text(step, report::Style::of(stdout));
+  const bool json = options.list.format == flags::Format::json;
+  auto step = xfail::edit_list(place, reason, xfail::SaveMode::dry_run, edit);
+  std::string text = xfail::change_text(step, report::Style::of(stdout));
   if (proposal.carried > 0) {
     text += fmt::format("That includes {} from the run's other lists, which a run with {} lacks.\n",
                         entry_count(proposal.carried), title_of(place));
@@ -191,28 +191,29 @@ int accept(const Flags& flags, const Options& options) {
   if (!json) report::print(stdout, text);
 
   const bool writes = step.changed() && !options.dry_run && (options.yes || json || is_confirmed(place));
-  if (writes) step = app::edit_list(place, reason, app::Saving::for_real, edit);
-  report::print(stdout,
-                json ? report::change_json(step, writes, &after)
-                     : outcome_line(place, step, writes ? app::Saving::for_real : app::Saving::dry_run));
-  if (step.changed() && !writes && !options.dry_run) return kFail;
-  return options.filter.limits() ? kPass : exit_code(after.verdict);
+  if (writes) step = xfail::edit_list(place, reason, xfail::SaveMode::for_real, edit);
+  report::print(stdout, json ? xfail::change_json(step, writes, &after)
+                             : outcome_line(place, step,
+                                            writes ? xfail::SaveMode::for_real : xfail::SaveMode::dry_run));
+  if (step.changed() && !writes && !options.dry_run) return flags::kFail;
+  return options.filter.limits() ? flags::kPass : flags::exit_code(after.verdict);
 }
 
 template <typename Action>
-std::pair<Flags&, Options&> declare(Flags& xfail, const char* name, const char* description, Action action) {
-  Flags& flags = xfail.subcommand(name, description);
+std::pair<flags::Flags&, Options&> declare(flags::Flags& xfail, const char* name, const char* description,
+                                           Action action) {
+  flags::Flags& flags = xfail.subcommand(name, description);
   auto& options = flags.keep<Options>();
   options.list.declare(flags);
   flags.flag("--dry-run", options.dry_run, "Show the change, and write nothing");
-  add_format_flag(flags, options.list.format);
+  flags::add_format_flag(flags, options.list.format);
   flags.action([&flags, &options, action] { return action(flags, options); });
   return {flags, options};
 }
 
 }  // namespace
 
-void add_xfail_add(Flags& xfail) {
+void add_xfail_add(flags::Flags& xfail) {
   const auto [flags, options] = declare(xfail, "add", "Add an entry, or change the notes of one", add);
   model::Expectation& entry = options.entry;
   flags.group("The entry");
@@ -230,7 +231,7 @@ void add_xfail_add(Flags& xfail) {
   add_when_flags(flags, options);
 }
 
-void add_xfail_remove(Flags& xfail) {
+void add_xfail_remove(flags::Flags& xfail) {
   const auto [flags, options] = declare(xfail, "remove", "Remove entries, or some of their checks", remove);
   flags.options("ENTRIES", "ENTRIES", options.removal.subjects, Many::following,
                 "Ids as `xfail list` prints them, or test files, directories or globs");
@@ -241,7 +242,7 @@ void add_xfail_remove(Flags& xfail) {
   flags.option("--reason", "TEXT", options.entry.reason, "Why, for the log");
 }
 
-void add_xfail_accept(Flags& xfail) {
+void add_xfail_accept(flags::Flags& xfail) {
   const auto [flags, options] =
       declare(xfail, "accept", "Add the narrowest entries that turn a run green", accept);
   flags.option("RUN", "RUN", options.run, "An id, latest (the default), branch=NAME or a run directory");
@@ -256,7 +257,7 @@ void add_xfail_accept(Flags& xfail) {
   flags.flag("--flaky", options.filter.flaky, "Also those that a retry cleared");
 }
 
-void add_xfail_import(Flags& xfail) {
+void add_xfail_import(flags::Flags& xfail) {
   const auto [flags, options] =
       declare(xfail, "import", "Add the entries of AMD's ignore list, a list of FAIL lines or a list's file",
               import_list);

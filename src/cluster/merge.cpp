@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "cluster/kinship.h"
+#include "cluster/shard_facts.h"
 #include "judge/verdict.h"
 
 namespace cluster {
@@ -28,12 +28,12 @@ std::string flaw_in(const Run& run) {
 }
 
 std::vector<const Part*> choose_parts(const std::vector<Part>& parts, sys::Strings& gaps) {
-  std::vector<std::pair<const Part*, Traits>> shards;
+  std::vector<std::pair<const Part*, ShardFacts>> shards;
   for (const auto& part : parts) {
     if (const std::string flaw = flaw_in(part.run); !flaw.empty()) {
       gaps.push_back(fmt::format("{} is foreign: {}", part.directory, flaw));
     } else {
-      shards.emplace_back(&part, traits_of(part.run));
+      shards.emplace_back(&part, facts_of(part.run));
     }
   }
   if (shards.empty())
@@ -44,21 +44,21 @@ std::vector<const Part*> choose_parts(const std::vector<Part>& parts, sys::Strin
   };
   std::sort(shards.begin(), shards.end(), [&](auto& a, auto& b) { return rank(a.first) < rank(b.first); });
 
-  const Traits* wanted = nullptr;
+  const ShardFacts* wanted = nullptr;
   size_t most = 0;
   for (const auto& candidate : shards) {
     std::set<int> kin;
-    for (const auto& [part, traits] : shards) {
-      if (traits == candidate.second) kin.insert(part->run.shard->index);
+    for (const auto& [part, facts] : shards) {
+      if (facts == candidate.second) kin.insert(part->run.shard->index);
     }
     if (kin.size() > most) std::tie(most, wanted) = std::pair(kin.size(), &candidate.second);
   }
   std::vector<const Part*> taken;
-  for (const auto& [part, traits] : shards) {
+  for (const auto& [part, facts] : shards) {
     const model::Shard& shard = *part->run.shard;
-    if (traits != *wanted) {
+    if (facts != *wanted) {
       gaps.push_back(fmt::format("{} in {} is foreign: {}", label_of(shard), part->directory,
-                                 difference(traits, *wanted)));
+                                 difference(facts, *wanted)));
     } else if (!taken.empty() && taken.back()->run.shard->index == shard.index) {
       gaps.push_back(fmt::format("{} is repeated: {} was taken, and {} was not", label_of(shard),
                                  taken.back()->directory, part->directory));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cluster/slurm.h"
+#include "store/run_directory.h"
 
 // What a run on Slurm adds to its directory, which every node must see:
 //
@@ -31,8 +32,8 @@ class SlurmDirectory {
   // Writes the script that runs `dejaroc run --resume SHARD FLAGS...`, and returns its path.
   fs::path write_script(const Submission& submission, const sys::Strings& flags) const;
 
-  fs::path shards() const { return root_ / "shards"; }
-  fs::path shard(int index) const { return shards() / std::to_string(index); }
+  fs::path shards() const { return store::shards_directory(root_); }
+  fs::path shard(int index) const { return store::shard_directory(root_, index); }
   fs::path log(int index) const { return shard(index) += ".log"; }
   int starts(int index) const;
   void forget_starts(int index) const;

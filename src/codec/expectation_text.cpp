@@ -1,5 +1,7 @@
 #include "codec/expectation_text.h"
 
+#include <set>
+
 #include "codec/model_json.h"
 #include "sys/hash.h"
 
@@ -139,6 +141,19 @@ model::ExpectationList decode_expectations(std::string_view text, std::string_vi
 }
 
 bool is_ignore_list(std::string_view text, std::string_view source) { return !is_ours(parse(text, source)); }
+
+std::string id_of(const model::Expectation& entry) {
+  const model::When& when = entry.when;
+  sys::Strings parts = {entry.file,  when.toolchain, when.board,    when.flags,  when.check_type, when.gpu,
+                        when.branch, when.compiler,  when.debugger, entry.cause, entry.pattern};
+  parts.emplace_back(name_of(entry.expect));
+  for (const auto& [key, value] : when.labels) parts.push_back(fmt::format("label {}={}", key, value));
+  for (const auto kind : std::set(entry.kinds.begin(), entry.kinds.end()))
+    parts.push_back(fmt::format("kind {}", name_of(kind)));
+  for (const auto& check : std::set(entry.checks.begin(), entry.checks.end()))
+    parts.push_back("check " + check);
+  return sys::hash(sys::join(parts, "\n")).substr(0, 8);
+}
 
 std::string version_of(const std::vector<model::Expectation>& entries) {
   return sys::hash(dump(entries)).substr(0, 16);

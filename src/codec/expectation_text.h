@@ -15,6 +15,9 @@ model::ExpectationList decode_expectations(std::string_view text, std::string_vi
 // Whether the text is in AMD's form.
 bool is_ignore_list(std::string_view text, std::string_view source);
 
+// Eight hex digits that depend on what the entry covers, and not on its reason, bug, owner or expiry.
+std::string id_of(const model::Expectation& entry);
+
 // What a list's `version` must be.
 std::string version_of(const std::vector<model::Expectation>& entries);
 

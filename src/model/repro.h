@@ -14,7 +14,7 @@ struct Difference {
 };
 
 // A setting of a foreign run that is not applied.
-struct Withheld {
+struct UnappliedSetting {
   std::string what;
   std::string value;
 };
@@ -23,7 +23,7 @@ struct ReproPlan {
   Run run;
   Provenance provenance = Provenance::foreign;
   std::vector<Difference> differences;
-  std::vector<Withheld> withheld;
+  std::vector<UnappliedSetting> withheld;
 };
 
 }  // namespace model

@@ -133,7 +133,7 @@ Json side_json(const judge::Side& side) {
 
 }  // namespace
 
-std::string diff_text(const Comparison& comparison, const judge::Diff& diff, Length length,
+std::string diff_text(const ComparedRuns& comparison, const judge::Diff& diff, Length length,
                       const Style& style) {
   sys::Strings counts;
   for (const auto change : model::all_of<Change>())
@@ -146,7 +146,7 @@ std::string diff_text(const Comparison& comparison, const judge::Diff& diff, Len
                      style.paint(colour_of(verdict_of(diff)), printable(conclusion(diff))));
 }
 
-Json diff_document(const Comparison& comparison, const judge::Diff& diff) {
+Json diff_document(const ComparedRuns& comparison, const judge::Diff& diff) {
   Json counts = Json::object();
   for (const auto change : model::all_of<Change>())
     counts[std::string(name_of(change))] = diff.counts[change];
@@ -177,7 +177,7 @@ Json diff_document(const Comparison& comparison, const judge::Diff& diff) {
   return document;
 }
 
-std::string diff_json(const Comparison& comparison, const judge::Diff& diff) {
+std::string diff_json(const ComparedRuns& comparison, const judge::Diff& diff) {
   return codec::dump(diff_document(comparison, diff), codec::Layout::indented);
 }
 

@@ -6,7 +6,7 @@
 
 namespace report {
 
-struct Comparison {
+struct ComparedRuns {
   // As the user named them.
   std::string before_name;
   std::string after_name;
@@ -17,9 +17,9 @@ struct Comparison {
 // `brief` still names every job that has a regression.
 enum class Length { brief, whole };
 
-std::string diff_text(const Comparison& comparison, const judge::Diff& diff, Length length,
+std::string diff_text(const ComparedRuns& comparison, const judge::Diff& diff, Length length,
                       const Style& style);
-codec::Json diff_document(const Comparison& comparison, const judge::Diff& diff);
-std::string diff_json(const Comparison& comparison, const judge::Diff& diff);
+codec::Json diff_document(const ComparedRuns& comparison, const judge::Diff& diff);
+std::string diff_json(const ComparedRuns& comparison, const judge::Diff& diff);
 
 }  // namespace report

@@ -9,9 +9,9 @@ namespace report {
 namespace {
 
 using codec::Json;
-using judge::PastResult;
 using model::name_of;
 using sys::printable;
+using trends::PastResult;
 
 constexpr size_t kCommitDigits = 12;
 constexpr size_t kMarks = 60;
@@ -35,7 +35,7 @@ std::string configuration_text(const model::Configuration& configuration) {
   return sys::join(parts, ", ");
 }
 
-std::string marks_of(const judge::Series& series, const Style& style) {
+std::string marks_of(const trends::Series& series, const Style& style) {
   // By position in model::Status.
   constexpr std::string_view kLetters = "?F~xs+.";
   std::string marks;
@@ -45,7 +45,7 @@ std::string marks_of(const judge::Series& series, const Style& style) {
   return marks;
 }
 
-std::string tally_text(const judge::Series& series) {
+std::string tally_text(const trends::Series& series) {
   model::Tally<model::Status> tally;
   for (const PastResult* result : series.results) ++tally[result->status];
   sys::Strings parts;
@@ -57,7 +57,7 @@ std::string tally_text(const judge::Series& series) {
 
 std::string streak_text(const ExplainedSeries& explained) {
   if (!explained.series.streak) return {};
-  const judge::Streak& streak = *explained.series.streak;
+  const trends::Streak& streak = *explained.series.streak;
   const std::string runs = sys::count_of(streak.runs, "run");
   std::string text = streak.ended_by == nullptr
                          ? fmt::format("  Fails since run {} ({}).\n", streak.first_bad->run, runs)
@@ -66,7 +66,7 @@ std::string streak_text(const ExplainedSeries& explained) {
   if (streak.first_alike != streak.first_bad)
     text += fmt::format("  It failed in another way before run {}.\n", streak.first_alike->run);
   if (streak.last_good == nullptr) return text + "  No earlier run is known to have gone well.\n";
-  if (explained.shifts.empty())
+  if (explained.changes.empty())
     return text + fmt::format("  Nothing that is recorded changed since the last good run, {}.\n",
                               streak.last_good->run);
   text += fmt::format("  Changed since the last good run, {}:\n", streak.last_good->run);
@@ -74,13 +74,13 @@ std::string streak_text(const ExplainedSeries& explained) {
     return what.empty() ? "(none)" : sys::shorten(what, 200);
   };
   std::vector<std::vector<Cell>> rows;
-  rows.reserve(explained.shifts.size());
-  for (const auto& [what, before, after] : explained.shifts)
+  rows.reserve(explained.changes.size());
+  for (const auto& [what, before, after] : explained.changes)
     rows.push_back({{"    " + what}, {fmt::format("{} -> {}", value(before), value(after))}});
   return text + table(rows, 2);
 }
 
-std::string rows_text(const judge::Series& series, size_t most_rows, const Style& style) {
+std::string rows_text(const trends::Series& series, size_t most_rows, const Style& style) {
   std::vector<std::vector<Cell>> rows(1);
   for (const char* title : {"  run", "status", "attempts", "time", "host", "commit", "failure"})
     rows[0].push_back({title, Colour::dim});
@@ -102,9 +102,9 @@ Json run_or_null(const PastResult* result) { return result == nullptr ? Json() :
 
 Json streak_json(const ExplainedSeries& explained) {
   if (!explained.series.streak) return {};
-  const judge::Streak& streak = *explained.series.streak;
+  const trends::Streak& streak = *explained.series.streak;
   Json changes = Json::array();
-  for (const auto& [what, before, after] : explained.shifts)
+  for (const auto& [what, before, after] : explained.changes)
     changes.push_back({{"what", what}, {"before", before}, {"after", after}});
   return {{"began", streak.first_bad->run},
           {"runs", streak.runs},
@@ -115,7 +115,7 @@ Json streak_json(const ExplainedSeries& explained) {
           {"changes", std::move(changes)}};
 }
 
-Json associations_json(const std::vector<judge::Association>& associations) {
+Json associations_json(const std::vector<trends::Association>& associations) {
   Json list = Json::array();
   for (const auto& one : associations) {
     list.push_back({{"factor", name_of(one.factor)},
@@ -130,17 +130,17 @@ Json associations_json(const std::vector<judge::Association>& associations) {
 
 }  // namespace
 
-std::string association_text(const judge::Association& association) {
+std::string association_text(const trends::Association& association) {
   const auto& [factor, value, there, elsewhere] = association;
   return fmt::format("goes with {} {}: {} of {} runs there, {} of {} elsewhere",
-                     factor == judge::Factor::gpu ? "GPU kind" : name_of(factor), value, there.failures,
+                     factor == trends::Factor::gpu ? "GPU kind" : name_of(factor), value, there.failures,
                      there.tries, elsewhere.failures, elsewhere.tries);
 }
 
 std::string history_text(const FileHistory& history, size_t most_rows, const Style& style) {
   std::string text;
   for (const auto& explained : history.series) {
-    const judge::Series& series = explained.series;
+    const trends::Series& series = explained.series;
     const std::string title =
         fmt::format("{} [{}]", history.file, configuration_text(series.configuration()));
     text += fmt::format("{}{}\n  {}  {}\n{}{}", text.empty() ? "" : "\n",
@@ -184,7 +184,7 @@ std::string history_json(const FileHistory& history, size_t most_rows) {
                      codec::Layout::indented);
 }
 
-std::string flaky_text(const std::vector<judge::FlakyJob>& jobs, size_t most_rows, const Style& style) {
+std::string flaky_text(const std::vector<trends::FlakyJob>& jobs, size_t most_rows, const Style& style) {
   if (jobs.empty()) return "No job has flaked in these runs.\n";
   std::vector<std::vector<Cell>> rows(1);
   for (const char* title : {"job", "flakes", "runs", "rate", "95% interval", "wasted", "last flake"})
@@ -214,7 +214,7 @@ std::string flaky_text(const std::vector<judge::FlakyJob>& jobs, size_t most_row
                             jobs.size() > most_rows ? "; --all lists the rest" : "");
 }
 
-Json flaky_document(const std::vector<judge::FlakyJob>& jobs, size_t most_rows) {
+Json flaky_document(const std::vector<trends::FlakyJob>& jobs, size_t most_rows) {
   Json list = Json::array();
   for (const auto& job : first(jobs, most_rows)) {
     const auto [low, high] = job.rate.interval();
@@ -231,7 +231,7 @@ Json flaky_document(const std::vector<judge::FlakyJob>& jobs, size_t most_rows) 
   return {{"format", 1}, {"flaky_jobs", jobs.size()}, {"jobs", std::move(list)}};
 }
 
-std::string flaky_json(const std::vector<judge::FlakyJob>& jobs, size_t most_rows) {
+std::string flaky_json(const std::vector<trends::FlakyJob>& jobs, size_t most_rows) {
   return codec::dump(flaky_document(jobs, most_rows), codec::Layout::indented);
 }
 

@@ -1,15 +1,15 @@
 #pragma once
 
 #include "codec/json.h"
-#include "judge/timeline.h"
 #include "report/style.h"
+#include "trends/timeline.h"
 
 namespace report {
 
 // A file's results under one configuration, and what changed where its newest failure began.
 struct ExplainedSeries {
-  judge::Series series;
-  std::vector<judge::Shift> shifts;
+  trends::Series series;
+  std::vector<trends::SetupChange> changes;
 };
 
 struct FileHistory {
@@ -17,7 +17,7 @@ struct FileHistory {
   std::vector<ExplainedSeries> series;
   // Configurations that are not in `series`, since they were last run longer ago.
   size_t older_series = 0;
-  std::vector<judge::Association> associations;
+  std::vector<trends::Association> associations;
 };
 
 // Lists at most `most_rows` runs of each series.
@@ -25,11 +25,11 @@ std::string history_text(const FileHistory& history, size_t most_rows, const Sty
 std::string history_json(const FileHistory& history, size_t most_rows);
 
 // Lists the first `most_rows` of the jobs.
-std::string flaky_text(const std::vector<judge::FlakyJob>& jobs, size_t most_rows, const Style& style);
-codec::Json flaky_document(const std::vector<judge::FlakyJob>& jobs, size_t most_rows);
-std::string flaky_json(const std::vector<judge::FlakyJob>& jobs, size_t most_rows);
+std::string flaky_text(const std::vector<trends::FlakyJob>& jobs, size_t most_rows, const Style& style);
+codec::Json flaky_document(const std::vector<trends::FlakyJob>& jobs, size_t most_rows);
+std::string flaky_json(const std::vector<trends::FlakyJob>& jobs, size_t most_rows);
 
 // "goes with host node3: 12 of 40 runs there, 1 of 300 elsewhere".
-std::string association_text(const judge::Association& association);
+std::string association_text(const trends::Association& association);
 
 }  // namespace report

@@ -6,7 +6,7 @@ namespace runner {
 
 using dejagnu::kGpuLock;
 
-AttemptLocks::AttemptLocks(GpuPool& pool, LeaseTable& suite_locks, const Placement& placement,
+AttemptLocks::AttemptLocks(gpu::Pool& pool, gpu::LeaseTable& suite_locks, const gpu::Placement& placement,
                            model::JobKey job, Emulated emulated)
     : pool_(pool),
       suite_locks_(suite_locks),
@@ -27,7 +27,7 @@ void AttemptLocks::request(const std::string& name) {
   } else if (name == kGpuLock && !placement_.leased.empty()) {
     leases_[name] = pool_.request(placement_);
   } else {
-    leases_[name] = std::make_unique<Lease>(suite_locks_, sys::Strings{name});
+    leases_[name] = std::make_unique<gpu::Lease>(suite_locks_, sys::Strings{name});
   }
 }
 

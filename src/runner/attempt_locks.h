@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runner/gpu_pool.h"
+#include "gpu/pool.h"
 
 namespace runner {
 
@@ -10,8 +10,8 @@ class AttemptLocks {
  public:
   enum class Emulated { no, yes };
 
-  AttemptLocks(GpuPool& pool, LeaseTable& suite_locks, const Placement& placement, model::JobKey job,
-               Emulated emulated);
+  AttemptLocks(gpu::Pool& pool, gpu::LeaseTable& suite_locks, const gpu::Placement& placement,
+               model::JobKey job, Emulated emulated);
 
   // Asks for the devices until release_all(), whatever the suite does with its lock.
   void request_gpu_throughout();
@@ -25,14 +25,14 @@ class AttemptLocks {
   bool holds_gpu() const;
 
  private:
-  GpuPool& pool_;
-  LeaseTable& suite_locks_;
-  const Placement& placement_;
+  gpu::Pool& pool_;
+  gpu::LeaseTable& suite_locks_;
+  const gpu::Placement& placement_;
   model::JobKey job_;
   Emulated emulated_;
   bool throughout_ = false;
   // A null lease needs no waiting: the attempt has an emulated GPU to itself.
-  std::map<std::string, std::unique_ptr<Lease>, std::less<>> leases_;
+  std::map<std::string, std::unique_ptr<gpu::Lease>, std::less<>> leases_;
   std::optional<std::string> pending_;
 };
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "dejagnu/log_text.h"
-#include "host/gpus.h"
+#include "gpu/devices.h"
 #include "runner/attempt_files.h"
 #include "runner/attempt_locks.h"
 #include "runner/evidence.h"
@@ -34,18 +34,18 @@ std::string cascade_cause() { return fmt::format("cut short after {} timeouts in
 
 class AttemptTask {
  public:
-  AttemptTask(const Workshop& workshop, const Assignment& assignment,
+  AttemptTask(const RunContext& context, const Assignment& assignment,
               const std::function<void(Activity)>& on_activity)
-      : shop_(workshop),
+      : context_(context),
         assignment_(assignment),
         on_activity_(on_activity),
-        scratch_(workshop.scratch_root),
+        scratch_(context.scratch_root),
         launch_{assignment.job->key, assignment.timeout, model::gpu_kind(assignment.placement.visible),
                 scratch_.path()},
-        locks_(workshop.gpus, workshop.suite_locks, assignment.placement, launch_.job,
-               workshop.settings.gpu.emulated.empty() ? AttemptLocks::Emulated::no
-                                                      : AttemptLocks::Emulated::yes),
-        entries_(workshop.matcher.applying_to(launch_.job)),
+        locks_(
+            context.gpus, context.suite_locks, assignment.placement, launch_.job,
+            context.settings.gpu.emulated.empty() ? AttemptLocks::Emulated::no : AttemptLocks::Emulated::yes),
+        entries_(context.matcher.applying_to(launch_.job)),
         poll_(assignment.job->gpu == GpuNeed::none ? kSlowPoll : kQuickPoll) {
     attempt_ = {.job = launch_.job,
                 .number = assignment.number,
@@ -55,16 +55,16 @@ class AttemptTask {
                 .timeout = assignment.timeout,
                 .alone = assignment.alone};
     for (const auto& gpu : assignment.placement.visible) attempt_.gpus.push_back(gpu.id);
-    if (!workshop.settings.gpu.emulated.empty()) attempt_.gpus = {"emulated"};
+    if (!context.settings.gpu.emulated.empty()) attempt_.gpus = {"emulated"};
   }
 
   AttemptOutcome run() {
     // It keeps its worker meanwhile, or every job would start and then wait here.
-    shop_.gpus.examine(assignment_.probe_first, std::nullopt, shop_.stopping);
-    if (shop_.gpus.is_sick(assignment_.probe_first)) attempt_.standing = Standing::spoiled;
+    context_.gpus.examine(assignment_.probe_first, std::nullopt, context_.stopping);
+    if (context_.gpus.is_sick(assignment_.probe_first)) attempt_.standing = Standing::spoiled;
     clock_ = sys::steady_time();
     // The debug agent's script knows of no lock.
-    if (assignment_.job->gpu == GpuNeed::throughout || assignment_.alone || shop_.settings.agent)
+    if (assignment_.job->gpu == GpuNeed::throughout || assignment_.alone || context_.settings.agent)
       locks_.request_gpu_throughout();
     while (may_go_on() && locks_.waiting() && !locks_.try_grant()) {
       on_activity_(Activity::waiting);
@@ -81,17 +81,17 @@ class AttemptTask {
     const bool saw_its_gpu = assignment_.job->gpu == GpuNeed::none || attempt_.passes_on_gpu > 0;
     if (attempt_.standing == Standing::counts && attempt_.complete && attempt_.failures.empty() &&
         saw_its_gpu) {
-      shop_.driver.learn_from(launch_);
+      context_.driver.learn_from(launch_);
     }
-    keep_attempt_files(scratch_.path(), shop_.run_directory, shop_.settings, attempt_);
+    keep_attempt_files(scratch_.path(), context_.run_directory, context_.settings, attempt_);
     return {std::move(attempt_), sickened};
   }
 
  private:
   bool may_go_on() {
-    if (shop_.stopping()) {
+    if (context_.stopping()) {
       attempt_.standing = Standing::interrupted;
-    } else if (shop_.gpus.is_sick(assignment_.placement)) {
+    } else if (context_.gpus.is_sick(assignment_.placement)) {
       attempt_.standing = Standing::spoiled;
     }
     return attempt_.standing == Standing::counts;
@@ -104,11 +104,11 @@ class AttemptTask {
   }
 
   sys::Exit watch_process() {
-    sys::Command command = shop_.driver.prepare(launch_);
-    host::pin(assignment_.placement.visible, command.variables);
-    direct_sanitizers(launch_.scratch, shop_.settings.suppressions, command.variables);
-    sys::open_file(shop_.driver.followed_file(launch_), O_WRONLY | O_CREAT);
-    sys::LineFollower follower(shop_.driver.followed_file(launch_));
+    sys::Command command = context_.driver.prepare(launch_);
+    gpu::pin(assignment_.placement.visible, command.variables);
+    direct_sanitizers(launch_.scratch, context_.settings.suppressions, command.variables);
+    sys::open_file(context_.driver.followed_file(launch_), O_WRONLY | O_CREAT);
+    sys::LineFollower follower(context_.driver.followed_file(launch_));
     sys::Process process(command, sys::open_file(launch_.output(), O_WRONLY | O_CREAT | O_APPEND));
     while (true) {
       on_activity_(locks_.waiting()     ? Activity::waiting
@@ -120,8 +120,8 @@ class AttemptTask {
       const bool granted = locks_.try_grant();
       if (exited || !may_go_on()) break;
       if (granted) sys::write_file(launch_.scratch / fmt::format("dejaroc.grant.{}", ++grants_), "");
-      if (attempt_.seconds > shop_.settings.file_timeout && cut_short_.empty()) {
-        cut_short_ = fmt::format("stopped at the file timeout of {} s", shop_.settings.file_timeout);
+      if (attempt_.seconds > context_.settings.file_timeout && cut_short_.empty()) {
+        cut_short_ = fmt::format("stopped at the file timeout of {} s", context_.settings.file_timeout);
       }
       if (!cut_short_.empty()) {
         save_evidence(process.root());
@@ -133,7 +133,7 @@ class AttemptTask {
 
   void read_lines(std::string_view text) {
     for (const auto line : sys::lines(text)) {
-      auto record = shop_.driver.parse(line);
+      auto record = context_.driver.parse(line);
       if (!record || !cut_short_.empty()) continue;
       react_to(*record);
       records_.push_back(std::move(*record));
@@ -156,7 +156,7 @@ class AttemptTask {
                result && record.type == Record::Type::line) {
       // Behind a launcher the devices are on another machine, where we cannot see them.
       const bool on_device =
-          locks_.holds_gpu() && (!attempt_.gpus.empty() || !shop_.settings.launcher.empty());
+          locks_.holds_gpu() && (!attempt_.gpus.empty() || !context_.settings.launcher.empty());
       if (result->outcome == model::Outcome::pass && on_device) ++attempt_.passes_on_gpu;
       timeouts_in_a_row_ = is_unexpected_timeout(*result) ? timeouts_in_a_row_ + 1 : 0;
       if (timeouts_in_a_row_ == kCascadeLength) cut_short_ = cascade_cause();
@@ -167,12 +167,12 @@ class AttemptTask {
     if (!is_failing(result.outcome) || !dejagnu::says_timeout(result.name)) return false;
     // Where the cut itself is expected, it must come at the same place as when it was accepted.
     const auto* cut =
-        shop_.matcher.covering(entries_, {.kind = model::Kind::unfinished, .cause = cascade_cause()});
+        context_.matcher.covering(entries_, {.kind = model::Kind::unfinished, .cause = cascade_cause()});
     if (cut != nullptr && !cut->cause.empty()) return true;
     const std::string name = dejagnu::apply_masks(dejagnu::without_file_prefix(result.name, launch_.job.file),
-                                                  shop_.driver.masks(launch_));
+                                                  context_.driver.masks(launch_));
     const model::Failure failure{.kind = model::Kind::timeout, .check = std::string(model::bare_name(name))};
-    return shop_.matcher.covering(entries_, failure) == nullptr;
+    return context_.matcher.covering(entries_, failure) == nullptr;
   }
 
   void save_evidence(pid_t root) {
@@ -181,15 +181,15 @@ class AttemptTask {
                            launch_.scratch,
                            fmt::format("{}: {}", label_of(launch_.job), cut_short_),
                            last_command_,
-                           shop_.settings.debugger,
-                           shop_.variables};
-    sys::write_file(launch_.scratch / "hang.txt", hang_evidence(hung, shop_.stopping));
+                           context_.settings.debugger,
+                           context_.variables};
+    sys::write_file(launch_.scratch / "hang.txt", hang_evidence(hung, context_.stopping));
     attempt_.evidence.emplace_back("hang.txt");
   }
 
   void read_results(const sys::Exit& exit) {
-    shop_.driver.conclude(launch_, exit, records_);
-    const auto masks = shop_.driver.masks(launch_);
+    context_.driver.conclude(launch_, exit, records_);
+    const auto masks = context_.driver.masks(launch_);
     const bool troubled = assignment_.job->gpu != GpuNeed::none ||
                           std::any_of(records_.begin(), records_.end(), [](const Record& record) {
                             return record.type == Record::Type::line && !record.text.starts_with("PASS:");
@@ -218,7 +218,7 @@ class AttemptTask {
 
   // Only a compiler that was known to be absent makes a skip.
   bool lost_a_compiler() const {
-    const model::Toolchain* toolchain = find_toolchain(shop_.settings, launch_.job.toolchain);
+    const model::Toolchain* toolchain = find_toolchain(context_.settings, launch_.job.toolchain);
     if (attempt_.missing_compiler.empty() || toolchain == nullptr) return false;
     const sys::Strings commands = {toolchain->cc, toolchain->cxx, toolchain->fortran};
     return std::any_of(commands.begin(), commands.end(), [&](const std::string& command) {
@@ -237,7 +237,7 @@ class AttemptTask {
     if (!cut_short_.empty()) return failure;
     const bool began = runtest_ != 0 || !attempt_.checks.empty();
     failure.cause =
-        fmt::format("{} {} before the {} of the file", shop_.settings.agent ? "run-test.py" : "runtest",
+        fmt::format("{} {} before the {} of the file", context_.settings.agent ? "run-test.py" : "runtest",
                     exit.description(), began ? "end" : "start");
     if (!began) {
       const std::string output = sys::read_if_there(launch_.output(), sys::kMegabyte);
@@ -254,18 +254,18 @@ class AttemptTask {
     } else if (cut_short_.empty() && attempt_.standing == Standing::counts) {
       // Slurm and CI systems signal every process at once, and ours may be the last to hear of it.
       sys::sleep_for(0.05);
-      if (shop_.stopping() || exit.signalled_from_outside) attempt_.standing = Standing::interrupted;
+      if (context_.stopping() || exit.signalled_from_outside) attempt_.standing = Standing::interrupted;
     }
     const bool healthy = attempt_.failures.empty() && tested_something(attempt_);
     if (healthy || attempt_.standing != Standing::counts || assignment_.placement.visible.empty())
       return false;
     on_activity_(Activity::waiting);
-    const bool sickened = shop_.gpus.examine(assignment_.placement, launch_.job, shop_.stopping);
-    if (shop_.gpus.is_sick(assignment_.placement)) attempt_.standing = Standing::spoiled;
+    const bool sickened = context_.gpus.examine(assignment_.placement, launch_.job, context_.stopping);
+    if (context_.gpus.is_sick(assignment_.placement)) attempt_.standing = Standing::spoiled;
     return sickened;
   }
 
-  const Workshop& shop_;
+  const RunContext& context_;
   const Assignment& assignment_;
   const std::function<void(Activity)>& on_activity_;
   sys::TempDir scratch_;
@@ -285,9 +285,9 @@ class AttemptTask {
 
 }  // namespace
 
-AttemptOutcome run_attempt(const Workshop& workshop, const Assignment& assignment,
+AttemptOutcome run_attempt(const RunContext& context, const Assignment& assignment,
                            const std::function<void(Activity)>& on_activity) {
-  return AttemptTask(workshop, assignment, on_activity).run();
+  return AttemptTask(context, assignment, on_activity).run();
 }
 
 }  // namespace runner

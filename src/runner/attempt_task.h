@@ -1,19 +1,19 @@
 #pragma once
 
+#include "gpu/pool.h"
 #include "judge/matcher.h"
 #include "runner/driver.h"
-#include "runner/gpu_pool.h"
 
 namespace runner {
 
 // What all attempts of a run share.
-struct Workshop {
+struct RunContext {
   const model::Settings& settings;
   const sys::Variables& variables;
   const judge::Matcher& matcher;
   Driver& driver;
-  GpuPool& gpus;
-  LeaseTable& suite_locks;
+  gpu::Pool& gpus;
+  gpu::LeaseTable& suite_locks;
   fs::path scratch_root;
   fs::path run_directory;
   std::function<bool()> stopping;
@@ -24,10 +24,10 @@ struct Assignment {
   int number = 1;
   int worker = 0;
   int timeout = 0;
-  Placement placement;
+  gpu::Placement placement;
   bool alone = false;
   // Devices that must pass the probe before the attempt starts.
-  Placement probe_first;
+  gpu::Placement probe_first;
 };
 
 enum class Activity { computing, waiting, on_gpu };
@@ -39,7 +39,7 @@ struct AttemptOutcome {
 };
 
 // Runs one attempt to its end in the calling thread, and moves what is kept to the run directory.
-AttemptOutcome run_attempt(const Workshop& workshop, const Assignment& assignment,
+AttemptOutcome run_attempt(const RunContext& context, const Assignment& assignment,
                            const std::function<void(Activity)>& on_activity);
 
 }  // namespace runner

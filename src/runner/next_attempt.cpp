@@ -11,21 +11,21 @@ int next_timeout(const model::Settings& settings, const std::vector<const model:
   return settings.timeout;
 }
 
-GpuWish next_gpu_wish(const model::Run& run, const model::Job& job,
-                      const std::vector<const model::Attempt*>& counted) {
-  GpuWish wish{.need = job.gpu};
+gpu::DeviceRequest next_device_request(const model::Run& run, const model::Job& job,
+                                       const std::vector<const model::Attempt*>& counted) {
+  gpu::DeviceRequest wanted{.need = job.gpu};
   const auto retry = static_cast<int>(counted.size());
-  if (retry == 0 || counted[0]->gpus.empty()) return wish;
+  if (retry == 0 || counted[0]->gpus.empty()) return wanted;
   const bool has_choice =
       job.gpu != model::GpuNeed::all && run.environment.gpus.size() > run.sick_gpus.size() + 1;
-  wish.alone = retry == run.settings.retries && retry >= (has_choice ? 3 : 2);
-  if (retry == 1 || wish.alone) {
-    wish.same_as = counted[0]->gpus[0];
+  wanted.alone = retry == run.settings.retries && retry >= (has_choice ? 3 : 2);
+  if (retry == 1 || wanted.alone) {
+    wanted.same_as = counted[0]->gpus[0];
   } else {
     for (const auto* attempt : counted)
-      wish.other_than.insert(wish.other_than.end(), attempt->gpus.begin(), attempt->gpus.end());
+      wanted.other_than.insert(wanted.other_than.end(), attempt->gpus.begin(), attempt->gpus.end());
   }
-  return wish;
+  return wanted;
 }
 
 }  // namespace runner

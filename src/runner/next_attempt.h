@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runner/gpu_pool.h"
+#include "gpu/pool.h"
 
 // What a job's next attempt should do differently, so that its result explains something.
 namespace runner {
@@ -9,7 +9,7 @@ namespace runner {
 int next_timeout(const model::Settings& settings, const std::vector<const model::Attempt*>& counted);
 
 // First again on the same device, then on another, and last with all devices to itself.
-GpuWish next_gpu_wish(const model::Run& run, const model::Job& job,
-                      const std::vector<const model::Attempt*>& counted);
+gpu::DeviceRequest next_device_request(const model::Run& run, const model::Job& job,
+                                       const std::vector<const model::Attempt*>& counted);
 
 }  // namespace runner

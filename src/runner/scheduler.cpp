@@ -63,15 +63,15 @@ class Scheduler {
                                    : make_dejagnu_driver(run.settings, variables_, options.scratch)),
         gpus_(run, variables_, options.scratch, options.workers),
         suite_locks_(options.scratch / "locks"),
-        workshop_{run.settings,
-                  variables_,
-                  judge_.matcher(),
-                  *driver_,
-                  gpus_,
-                  suite_locks_,
-                  options.scratch,
-                  options.run_directory,
-                  [this] { return stopping_ || sys::stop_requested(); }},
+        context_{run.settings,
+                 variables_,
+                 judge_.matcher(),
+                 *driver_,
+                 gpus_,
+                 suite_locks_,
+                 options.scratch,
+                 options.run_directory,
+                 [this] { return stopping_ || sys::stop_requested(); }},
         retries_left_(run.settings.retry_budget) {}
 
   // An error leaves through here too, and must not wait for attempts to end by themselves.
@@ -174,11 +174,11 @@ class Scheduler {
       assignment.probe_first = *all;
     }
     if (state.job->gpu == model::GpuNeed::none) return assignment;
-    const GpuWish wish = next_gpu_wish(run_, *state.job, counted);
-    auto placement = gpus_.place(wish);
+    const gpu::DeviceRequest wanted = next_device_request(run_, *state.job, counted);
+    auto placement = gpus_.place(wanted);
     if (!placement) return std::nullopt;
     assignment.placement = std::move(*placement);
-    assignment.alone = wish.alone;
+    assignment.alone = wanted.alone;
     // A job is blamed for a second sick device only if that one was healthy just before.
     if (state.gpus_sickened > 0) assignment.probe_first = assignment.placement;
     return assignment;
@@ -191,7 +191,7 @@ class Scheduler {
     running.started = sys::steady_time();
     running.thread = std::jthread([this, &running] {
       try {
-        running.outcome = run_attempt(workshop_, running.assignment, [&](Activity activity) {
+        running.outcome = run_attempt(context_, running.assignment, [&](Activity activity) {
           if (running.activity.exchange(activity) != activity) signal_change();
         });
       } catch (...) {
@@ -244,7 +244,7 @@ class Scheduler {
   }
 
   void pass_on_gpu_news() {
-    GpuPool::News news = gpus_.take_news();
+    gpu::Pool::News news = gpus_.take_news();
     if (news.probe_passed && !std::exchange(run_.probe_passed, true)) emit_(model::ProbePassed{});
     for (auto& text : news.remarks) remark(text);
     for (auto& sick : news.sick) {
@@ -287,10 +287,10 @@ class Scheduler {
   sys::Variables variables_;
   judge::JobJudge judge_;
   std::unique_ptr<Driver> driver_;
-  GpuPool gpus_;
-  LeaseTable suite_locks_;
+  gpu::Pool gpus_;
+  gpu::LeaseTable suite_locks_;
   std::atomic<bool> stopping_ = false;
-  Workshop workshop_;
+  RunContext context_;
   int retries_left_;
   std::map<model::JobKey, JobState> jobs_;
   std::multimap<int, JobState*> queue_;

@@ -1,4 +1,4 @@
-#include "judge/list_edits.h"
+#include "codec/expectation_text.h"
 #include "judge/verdict.h"
 #include "report/history_report.h"
 #include "report/json_values.h"
@@ -26,7 +26,7 @@ std::map<std::string, KnownList> known_lists(const Database& database) {
   for (const auto& name : store::list_names(database))
     lists[name] = {store::newest_list(database, name).value()};
   for (const auto& [name, carrier] : store::last_carriers(database)) {
-    if (lists.contains(name) && store::log_of_list(database, name).at(0).authorship.time >= carrier.started)
+    if (lists.contains(name) && store::log_of_list(database, name).at(0).note.time >= carrier.started)
       continue;
     auto header = store::load_header(database, carrier.run);
     if (!header) continue;
@@ -37,7 +37,7 @@ std::map<std::string, KnownList> known_lists(const Database& database) {
   return lists;
 }
 
-struct Listed {
+struct ListedEntry {
   const std::string* list = nullptr;
   const model::Expectation* entry = nullptr;
   std::optional<int> days_left;
@@ -45,9 +45,9 @@ struct Listed {
   bool due() const { return days_left.has_value(); }
 };
 
-Json entry_json(const Listed& listed, const std::map<std::string, store::Sighting>& matches) {
+Json entry_json(const ListedEntry& listed, const std::map<std::string, store::FailureKey>& matches) {
   const model::Expectation& entry = *listed.entry;
-  const std::string id = judge::id_of(entry);
+  const std::string id = codec::id_of(entry);
   const auto match = matches.find(id);
   return {{"id", id},
           {"list", *listed.list},
@@ -69,7 +69,7 @@ Json entry_json(const Listed& listed, const std::map<std::string, store::Sightin
 }
 
 template <typename Hit, typename Convert>
-Json hits_json(const std::vector<Hit>& hits, report::Slice slice, Convert convert) {
+Json hits_json(const std::vector<Hit>& hits, pages::Slice slice, Convert convert) {
   Json list = Json::array();
   for (size_t i = slice.begin(hits.size()); i < slice.end(hits.size()); ++i) list.push_back(convert(hits[i]));
   return {{"total", hits.size()}, {"hits", std::move(list)}};
@@ -78,7 +78,7 @@ Json hits_json(const std::vector<Hit>& hits, report::Slice slice, Convert conver
 }  // namespace
 
 Json flaky_view(const Database& database, const Request& request) {
-  const report::Slice slice = slice_of(request, 50);
+  const pages::Slice slice = slice_of(request, 50);
   const store::Window window{.toolchain = request.text("toolchain"),
                              .branch = request.text("branch"),
                              .last_runs = static_cast<int>(request.number("runs", 0, 1, INT32_MAX))};
@@ -95,12 +95,12 @@ Json flaky_view(const Database& database, const Request& request) {
 }
 
 Json expectations_view(const Database& database, const Request& request) {
-  const report::Slice slice = slice_of(request, 100);
+  const pages::Slice slice = slice_of(request, 100);
   const std::string wanted = sys::lower(request.text("q"));
   const double now = sys::wall_time();
   const auto lists = known_lists(database);
   Json names = Json::array();
-  std::vector<Listed> entries;
+  std::vector<ListedEntry> entries;
   for (const auto& [name, known] : lists) {
     names.push_back({{"name", name},
                      {"version", known.list.version},
@@ -115,18 +115,20 @@ Json expectations_view(const Database& database, const Request& request) {
       entries.push_back({&name, &entry, judge::days_left(entry, now)});
     }
   }
-  std::stable_partition(entries.begin(), entries.end(), [](const Listed& listed) { return listed.due(); });
+  std::stable_partition(entries.begin(), entries.end(),
+                        [](const ListedEntry& listed) { return listed.due(); });
   const auto matches = store::last_matches(database);
   return {{"format", 1},
           {"filter", {{"q", request.text("q")}}},
           {"lists", std::move(names)},
           {"paging", paging_json(request, slice, entries.size())},
-          {"entries", hits_json(entries, slice,
-                                [&](const Listed& listed) { return entry_json(listed, matches); })["hits"]}};
+          {"entries", hits_json(entries, slice, [&](const ListedEntry& listed) {
+             return entry_json(listed, matches);
+           })["hits"]}};
 }
 
 Json search_view(const Database& database, const Request& request) {
-  const report::Slice slice = slice_of(request, 30);
+  const pages::Slice slice = slice_of(request, 30);
   const std::string text(sys::trim(request.text("q")));
   Json view = {{"format", 1}, {"q", text}};
   const auto found = [&](auto search) {

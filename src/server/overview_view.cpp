@@ -6,8 +6,8 @@ namespace server {
 namespace {
 
 using model::Verdict;
+using store::ConfigurationRuns;
 using store::RunRow;
-using store::Track;
 
 constexpr size_t kGapsCompared = 10;
 constexpr double kOverdueFactor = 1.5;
@@ -16,7 +16,7 @@ constexpr double kLeastSilence = 1.5 * sys::kDay;
 constexpr size_t kRunsSearchedInFull = 30;
 constexpr size_t kFilesNamed = 3;
 
-struct Arrival {
+struct RunInterval {
   double silence = 0;
   // The median of the last gaps between runs.
   std::optional<double> usual_gap;
@@ -24,7 +24,7 @@ struct Arrival {
   bool overdue() const { return usual_gap && silence > std::max(kLeastSilence, kOverdueFactor * *usual_gap); }
 };
 
-Arrival arrival_of(const Track& track, double now) {
+RunInterval arrival_of(const ConfigurationRuns& track, double now) {
   std::vector<double> gaps;
   for (size_t i = 1; i < std::min(track.runs.size(), kGapsCompared + 1); ++i)
     gaps.push_back(track.runs[i - 1].started - track.runs[i].started);
@@ -33,7 +33,7 @@ Arrival arrival_of(const Track& track, double now) {
           gaps.empty() ? std::nullopt : std::optional(gaps[gaps.size() / 2])};
 }
 
-Json last_break(const Database& database, const Track& track) {
+Json last_break(const Database& database, const ConfigurationRuns& track) {
   for (size_t i = 0; i < track.runs.size(); ++i) {
     const RunRow& run = track.runs[i];
     const RunRow* before = i + 1 < track.runs.size() ? &track.runs[i + 1] : nullptr;
@@ -52,11 +52,11 @@ Json last_break(const Database& database, const Track& track) {
   return {};
 }
 
-Json track_json(const Database& database, const Track& track, double now, size_t trend_runs) {
+Json track_json(const Database& database, const ConfigurationRuns& track, double now, size_t trend_runs) {
   const RunRow& latest = track.runs[0];
   const auto change = std::find_if(track.runs.begin(), track.runs.end(),
                                    [&](const RunRow& run) { return run.verdict != latest.verdict; });
-  const Arrival arrival = arrival_of(track, now);
+  const RunInterval arrival = arrival_of(track, now);
   Json json = {{"id", track.id}};
   json.update(configuration_json(track.configuration));
   json["verdict"] = latest.verdict;
@@ -83,18 +83,18 @@ store::RunFilter filter_of(const Request& request, bool side_runs) {
 
 Json overview_view(const Database& database, const Request& request) {
   const store::RunFilter filter = filter_of(request, request.says("include", "all"));
-  const report::Slice slice = slice_of(request, 12);
+  const pages::Slice slice = slice_of(request, 12);
   const size_t trend_runs = request.number("runs", 40, 1, 365);
   const double now = sys::wall_time();
-  std::vector<Track> tracks = store::list_tracks(database, filter);
+  std::vector<ConfigurationRuns> tracks = store::list_tracks(database, filter);
 
   model::Tally<Verdict> verdicts;
   size_t overdue = 0;
   // What needs a look comes first, but what has long stopped, such as an old branch, does not hide the
   // living.
   std::map<int64_t, int> ranks;
-  for (const Track& track : tracks) {
-    const Arrival arrival = arrival_of(track, now);
+  for (const ConfigurationRuns& track : tracks) {
+    const RunInterval arrival = arrival_of(track, now);
     ++verdicts[track.runs[0].verdict];
     overdue += arrival.overdue() ? 1 : 0;
     constexpr double kForgotten = 30 * sys::kDay;
@@ -103,7 +103,7 @@ Json overview_view(const Database& database, const Request& request) {
                       : track.runs[0].verdict != Verdict::pass ? 0
                                                                : 2;
   }
-  std::sort(tracks.begin(), tracks.end(), [&](const Track& a, const Track& b) {
+  std::sort(tracks.begin(), tracks.end(), [&](const ConfigurationRuns& a, const ConfigurationRuns& b) {
     return std::tie(ranks[a.id], b.runs[0].started, a.configuration) <
            std::tie(ranks[b.id], a.runs[0].started, b.configuration);
   });
@@ -123,7 +123,7 @@ Json overview_view(const Database& database, const Request& request) {
 
 Json runs_view(const Database& database, const Request& request) {
   const store::RunFilter filter = filter_of(request, true);
-  const report::Slice slice = slice_of(request, 50);
+  const pages::Slice slice = slice_of(request, 50);
   Json runs = Json::array();
   for (const RunRow& run : store::list_runs(database, filter, slice.offset, slice.limit))
     runs.push_back(run_row_json(run));

@@ -1,9 +1,9 @@
 #include "server/routes.h"
 
-#include "app/accept_run.h"
-#include "app/version.h"
-#include "report/html.h"
+#include "pages/html.h"
+#include "server/accept_run.h"
 #include "server/views.h"
+#include "sys/version.h"
 
 namespace server {
 namespace {
@@ -56,14 +56,14 @@ Reply json_reply(Json value, int status = 200) {
 Reply page_reply(const Request& request, const std::string& name, const std::string& section,
                  const std::string& title, const Json& view) {
   const std::string& root = request.base.path;
-  const report::Site site{
+  const pages::Site site{
       .served = true, .root = root, .job_url = [&](const std::string& run, const model::JobKey& job) {
         return fmt::format(
             "{}/runs/{}/job?file={}&toolchain={}{}", root, run, sys::percent_encoded(job.file),
             sys::percent_encoded(job.toolchain),
             job.board == model::JobKey().board ? "" : "&board=" + sys::percent_encoded(job.board));
       }};
-  report::Page page = report::html_page(title, section, report::html_part(name, view, site), site);
+  pages::Page page = pages::html_page(title, section, pages::html_part(name, view, site), site);
   return {200, "text/html; charset=utf-8", std::move(page.html), std::move(page.security_policy)};
 }
 
@@ -73,7 +73,7 @@ Reply get(const Database& database, Request request) {
   if (request.path == kHealthPath) {
     // Fails if the database cannot be read.
     store::list_runs(database, {}, 0, 1);
-    return json_reply({{"format", 1}, {"status", "ok"}, {"version", app::version()}});
+    return json_reply({{"format", 1}, {"status", "ok"}, {"version", sys::version()}});
   }
   const bool is_api = request.path.starts_with(kApi);
   const std::string pattern = pattern_of(std::string(request.path, is_api ? kApi.size() : 0), request);
@@ -92,15 +92,15 @@ Reply get(const Database& database, Request request) {
 
 Reply put(const Database& database, const std::string& id, std::string_view document) {
   try {
-    const app::Accepted accepted = app::accept_run(database, id, document);
+    const Accepted accepted = accept_run(database, id, document);
     return json_reply({{"format", 1},
                        {"run", id},
                        {"outcome", model::name_of(accepted.outcome)},
                        {"verdict", accepted.verdict}},
-                      accepted.outcome == app::Acceptance::stored ? 201 : 200);
-  } catch (const app::BadDocument& error) {
+                      accepted.outcome == UploadOutcome::stored ? 201 : 200);
+  } catch (const BadDocument& error) {
     refuse(400, "{}", error.what());
-  } catch (const app::Conflict& error) {
+  } catch (const Conflict& error) {
     refuse(409, "{}", error.what());
   }
 }

@@ -1,7 +1,7 @@
 #include "codec/run_document.h"
+#include "pages/job_view.h"
 #include "report/diff_report.h"
 #include "report/findings.h"
-#include "report/job_view.h"
 #include "report/json_values.h"
 #include "server/views.h"
 #include "store/runs.h"
@@ -35,12 +35,13 @@ judge::Side side_of(const model::JudgedRun& judged, const std::string& toolchain
 
 Json comparison_json(const Database& database, const Request& request, const std::string& before_id,
                      const std::string& after_id) {
-  const report::Slice slice = slice_of(request, 100);
+  const pages::Slice slice = slice_of(request, 100);
   const auto change = choice<judge::Change>(request, "change");
   const model::JudgedRun before = judged_run(database, before_id);
   const model::JudgedRun after = judged_run(database, after_id);
-  const report::Comparison comparison{before_id, after_id, side_of(before, request.text("before_toolchain")),
-                                      side_of(after, request.text("after_toolchain"))};
+  const report::ComparedRuns comparison{before_id, after_id,
+                                        side_of(before, request.text("before_toolchain")),
+                                        side_of(after, request.text("after_toolchain"))};
   judge::Diff diff = judge::diff(comparison.before, comparison.after);
 
   auto& differences = diff.differences;
@@ -57,9 +58,9 @@ Json comparison_json(const Database& database, const Request& request, const std
   Json json = report::diff_document(comparison, diff);
   for (size_t i = 0; i < differences.size(); ++i)
     json["differences"][i]["run"] =
-        report::find_job(after.judgement, differences[i].job) != nullptr ? after_id : before_id;
+        pages::find_job(after.judgement, differences[i].job) != nullptr ? after_id : before_id;
   json["more_not_compared"] = gaps - diff.gaps.size();
-  json["changes"] = report::changes_json(before.run, after.run);
+  json["changes"] = pages::changes_json(before.run, after.run);
   json["paging"] = paging_json(request, slice, total);
   return json;
 }
@@ -67,18 +68,18 @@ Json comparison_json(const Database& database, const Request& request, const std
 }  // namespace
 
 Json run_view(const Database& database, const Request& request) {
-  const report::Slice slice = slice_of(request, 100);
-  const auto files = request.says("files", "all") ? report::Files::all : report::Files::notable;
+  const pages::Slice slice = slice_of(request, 100);
+  const auto files = request.says("files", "all") ? pages::Files::all : pages::Files::notable;
   const model::JudgedRun judged = named_run(database, request);
   std::optional<model::JudgedRun> previous;
   if (const auto id = store::run_before(database, judged.run.id)) previous = judged_run(database, *id);
-  Json view = report::run_view(judged, previous ? &*previous : nullptr, files, slice);
+  Json view = pages::run_view(judged, previous ? &*previous : nullptr, files, slice);
   view["paging"] = paging_json(request, slice, view["files"]["total"]);
   return view;
 }
 
 Json jobs_view(const Database& database, const Request& request) {
-  const report::Slice slice = slice_of(request, 100);
+  const pages::Slice slice = slice_of(request, 100);
   const auto status = choice<model::Status>(request, "status");
   const std::string toolchain = request.text("toolchain");
   const std::string signature = request.text("signature");
@@ -109,18 +110,18 @@ Json job_view(const Database& database, const Request& request) {
   model::JobKey key{request.required("file"), request.required("toolchain")};
   if (!request.text("board").empty()) key.board = request.text("board");
   const model::JudgedRun judged = named_run(database, request);
-  const model::JobResult* job = report::find_job(judged.judgement, key);
+  const model::JobResult* job = pages::find_job(judged.judgement, key);
   if (job == nullptr) refuse(404, "run {} has no job {}", judged.run.id, label_of(key));
 
-  report::JobViewOptions options{.run_name = fmt::format("{}/runs/{}", request.base.text(), judged.run.id),
-                                 .read_log = store::stored_logs(database, judged.run.id),
-                                 .checks = slice_of(request, 100)};
+  pages::JobViewOptions options{.run_name = fmt::format("{}/runs/{}", request.base.text(), judged.run.id),
+                                .read_log = store::stored_logs(database, judged.run.id),
+                                .checks = slice_of(request, 100)};
   if (!request.text("failure").empty()) {
     options.failure = request.number("failure", 0, 0, INT32_MAX);
-    if (*options.failure >= report::failures_shown(*job).size())
+    if (*options.failure >= pages::failures_shown(*job).size())
       refuse(404, "{} has no failure {}", label_of(key), *options.failure);
   }
-  Json view = report::job_view(judged, *job, options);
+  Json view = pages::job_view(judged, *job, options);
   view["paging"] = paging_json(request, options.checks, view["results"]["total"]);
   return view;
 }

@@ -58,12 +58,12 @@ void log(const std::string& line) {
                                     sys::printable(sys::shorten(line, 1000))));
 }
 
-class Counted {
+class CountGuard {
  public:
-  explicit Counted(std::atomic<int>& count) : count_(count), place_(++count) {}
-  Counted(const Counted&) = delete;
-  Counted& operator=(const Counted&) = delete;
-  ~Counted() { --count_; }
+  explicit CountGuard(std::atomic<int>& count) : count_(count), place_(++count) {}
+  CountGuard(const CountGuard&) = delete;
+  CountGuard& operator=(const CountGuard&) = delete;
+  ~CountGuard() { --count_; }
 
   int place() const { return place_; }
 
@@ -100,7 +100,7 @@ class Service {
   void upload(const httplib::Request& http, httplib::Response& response,
               const httplib::ContentReader& reader) {
     answer(http, response, [&](const Request& /*request*/) {
-      const Counted waiting(uploads_);
+      const CountGuard waiting(uploads_);
       try {
         options_.access.require_uploader(http.get_header_value("Authorization"));
         if (waiting.place() > kMostUploads) refuse(503, "{} uploads are already under way", kMostUploads);

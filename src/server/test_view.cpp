@@ -8,9 +8,9 @@
 namespace server {
 namespace {
 
-using judge::PastResult;
 using model::Outcome;
 using model::Status;
+using trends::PastResult;
 
 constexpr size_t kMostRows = 30;
 // Each costs the reading of two runs' headers.
@@ -56,14 +56,14 @@ class Streaks {
  public:
   explicit Streaks(const Database& database) : database_(database) {}
 
-  Json json_of(const judge::Series& series) {
+  Json json_of(const trends::Series& series) {
     if (!series.streak) return {};
-    const judge::Streak& streak = *series.streak;
+    const trends::Streak& streak = *series.streak;
     Json changes;
     if (streak.last_good != nullptr && explained_++ < kStreaksExplained) {
       const auto& before = header(streak.last_good->run);
       const auto& after = header(streak.first_bad->run);
-      if (before && after) changes = report::changes_json(*before, *after, series.configuration().toolchain);
+      if (before && after) changes = pages::changes_json(*before, *after, series.configuration().toolchain);
     }
     return {{"runs", streak.runs},
             {"first_bad", result_json(streak.first_bad)},
@@ -86,7 +86,7 @@ class Streaks {
 }  // namespace
 
 Json test_view(const Database& database, const Request& request) {
-  const report::Slice slice = slice_of(request, 36);
+  const pages::Slice slice = slice_of(request, 36);
   const std::string file = file_named(database, request.required("file"));
   const std::string check = request.text("check");
   auto results = store::file_history(
@@ -113,11 +113,11 @@ Json test_view(const Database& database, const Request& request) {
   Json rows = Json::array();
   size_t more_rows = 0;
   Streaks streaks(database);
-  std::vector<judge::Series> all = judge::series_of(results);
+  std::vector<trends::Series> all = trends::series_of(results);
   // A nightly's long row comes before a pull request's short one.
   std::stable_sort(all.begin(), all.end(),
                    [](auto& a, auto& b) { return a.results.size() > b.results.size(); });
-  for (const judge::Series& series : all) {
+  for (const trends::Series& series : all) {
     std::vector<const PastResult*> cells(columns.size());
     for (const PastResult* result : series.results) {
       if (const auto place = places.find(result->run); place != places.end()) cells[place->second] = result;
@@ -133,7 +133,7 @@ Json test_view(const Database& database, const Request& request) {
     for (const PastResult* cell : cells) shown.push_back(result_json(cell));
   }
   sys::Strings patterns;
-  for (const auto& association : judge::associations_in(results))
+  for (const auto& association : trends::associations_in(results))
     patterns.push_back(report::association_text(association));
   return {{"format", 1},
           {"file", file},

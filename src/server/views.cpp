@@ -64,12 +64,12 @@ Json configuration_json(const model::Configuration& configuration) {
           {"check_type", check_type}, {"gpu", gpu},     {"branch", branch}};
 }
 
-report::Slice slice_of(const Request& request, size_t usual_limit) {
+pages::Slice slice_of(const Request& request, size_t usual_limit) {
   return {request.number("offset", 0, 0, kLargestOffset),
           request.number("limit", usual_limit, 1, kLargestLimit)};
 }
 
-Json paging_json(const Request& request, report::Slice slice, size_t total) {
+Json paging_json(const Request& request, pages::Slice slice, size_t total) {
   const size_t begin = slice.begin(total);
   const size_t end = slice.end(total);
   const auto at = [&](size_t offset) { return Json(request.query_with("offset", std::to_string(offset))); };

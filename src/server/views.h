@@ -1,6 +1,6 @@
 #pragma once
 
-#include "report/run_view.h"
+#include "pages/run_view.h"
 #include "server/request.h"
 #include "store/dashboard.h"
 
@@ -36,8 +36,8 @@ Json run_row_json(const store::RunRow& run);
 Json configuration_json(const model::Configuration& configuration);
 
 // From the parameters `offset` and `limit`.
-report::Slice slice_of(const Request& request, size_t usual_limit);
+pages::Slice slice_of(const Request& request, size_t usual_limit);
 // Says which part of a list a view holds, and how to ask for its neighbours.
-Json paging_json(const Request& request, report::Slice slice, size_t total);
+Json paging_json(const Request& request, pages::Slice slice, size_t total);
 
 }  // namespace server

@@ -21,7 +21,8 @@ int64_t CheckLists::intern(const std::vector<model::Check>& checks) {
   std::string data;
   for (const auto& check : checks) {
     data += static_cast<char>(check.outcome);
-    for (unsigned shift = 0; shift < 32; shift += 8) data += static_cast<char>(check.name.size() >> shift);
+    for (unsigned change = 0; change < 32; change += 8)
+      data += static_cast<char>(check.name.size() >> change);
     data += check.name;
   }
   const std::string hash = sys::hash(data);

@@ -57,9 +57,9 @@ std::vector<RunRow> list_runs(const Database& database, const RunFilter& filter,
   return runs;
 }
 
-std::vector<Track> list_tracks(const Database& database, const RunFilter& filter) {
+std::vector<ConfigurationRuns> list_tracks(const Database& database, const RunFilter& filter) {
   const Snapshot snapshot(database);
-  std::map<int64_t, Track> tracks;
+  std::map<int64_t, ConfigurationRuns> tracks;
   Query part(
       database,
       "SELECT jobs, failed, flaky, checks, verdict, configuration FROM run_configurations WHERE run = ?");
@@ -70,7 +70,7 @@ std::vector<Track> list_tracks(const Database& database, const RunFilter& filter
       own.verdict = enum_in<model::Verdict>(part, 4);
     }
   }
-  std::vector<Track> list;
+  std::vector<ConfigurationRuns> list;
   for (const auto& [id, configuration] : configurations_in(database, {})) {
     if (tracks.contains(id) && (filter.configuration == 0 || filter.configuration == id))
       list.push_back({id, configuration, std::move(tracks[id].runs)});
@@ -78,7 +78,7 @@ std::vector<Track> list_tracks(const Database& database, const RunFilter& filter
   return list;
 }
 
-sys::Strings newly_failed(const Database& database, const Track& track, const RunRow& run,
+sys::Strings newly_failed(const Database& database, const ConfigurationRuns& track, const RunRow& run,
                           const RunRow* before) {
   Query row(
       database,

@@ -37,15 +37,15 @@ size_t count_runs(const Database& database, const RunFilter& filter);
 std::vector<RunRow> list_runs(const Database& database, const RunFilter& filter, size_t offset, size_t limit);
 
 // The runs of one configuration, newest first. Their verdicts and counts are the configuration's alone.
-struct Track {
+struct ConfigurationRuns {
   int64_t id = 0;
   model::Configuration configuration;
   std::vector<RunRow> runs;
 };
-std::vector<Track> list_tracks(const Database& database, const RunFilter& filter);
+std::vector<ConfigurationRuns> list_tracks(const Database& database, const RunFilter& filter);
 
 // The files that failed in `run` and did not in `before`, which may be null.
-sys::Strings newly_failed(const Database& database, const Track& track, const RunRow& run,
+sys::Strings newly_failed(const Database& database, const ConfigurationRuns& track, const RunRow& run,
                           const RunRow* before);
 
 // The newest earlier run that shares a configuration with this one, if need be on another branch. Pull

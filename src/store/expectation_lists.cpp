@@ -9,21 +9,21 @@ namespace store {
 
 void save_versions(const Database& database, const std::function<Versions()>& make) {
   Transaction transaction(database);
-  for (const auto& [list, authorship] : make()) {
+  for (const auto& [list, note] : make()) {
     Query(database, "INSERT OR IGNORE INTO list_versions VALUES (?, ?)", list.version,
           Blob{sys::compress(codec::encode_expectations(list))})
         .run();
     Query(database,
           "INSERT INTO list_log SELECT NULL, ?1, ?2, ?3, ?4, ?5 "
           "WHERE ?2 IS NOT (SELECT version FROM list_log WHERE name = ?1 ORDER BY seq DESC LIMIT 1)",
-          list.name, list.version, authorship.time, authorship.author, authorship.reason)
+          list.name, list.version, note.time, note.author, note.reason)
         .run();
   }
   transaction.commit();
 }
 
-void save_list(const Database& database, const model::ExpectationList& list, const Authorship& authorship) {
-  save_versions(database, [&] { return Versions{{list, authorship}}; });
+void save_list(const Database& database, const model::ExpectationList& list, const ChangeNote& note) {
+  save_versions(database, [&] { return Versions{{list, note}}; });
 }
 
 std::optional<model::ExpectationList> newest_list(const Database& database, const std::string& name) {

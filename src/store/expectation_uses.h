@@ -10,15 +10,15 @@ namespace store {
 // Call it inside the transaction that stores the run.
 void index_expectations(const Database& database, const model::JudgedRun& judged);
 
-struct Sighting {
+struct FailureKey {
   // Empty if the run has been collected since.
   std::string run;
   double started = 0;
 };
 
-// The newest run in which each entry matched, by judge::id_of.
-std::map<std::string, Sighting> last_matches(const Database& database);
+// The newest run in which each entry matched, by codec::id_of.
+std::map<std::string, FailureKey> last_matches(const Database& database);
 // The newest run that was judged by a list of each name, pull requests and repros aside.
-std::map<std::string, Sighting> last_carriers(const Database& database);
+std::map<std::string, FailureKey> last_carriers(const Database& database);
 
 }  // namespace store

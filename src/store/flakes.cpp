@@ -4,8 +4,8 @@
 namespace store {
 namespace {
 
-using judge::Factor;
-using judge::Rate;
+using trends::Factor;
+using trends::Rate;
 
 constexpr size_t kNumberBytes = 4;
 constexpr size_t kFailingBytes = 3 * kNumberBytes;
@@ -28,7 +28,7 @@ struct Counts {
   std::map<std::string, Rates> by_gpu;
   std::map<std::string, Rates> by_host;
   Rates all;
-  std::vector<judge::FlakyJob> jobs;
+  std::vector<trends::FlakyJob> jobs;
 };
 
 class Flakes {
@@ -61,12 +61,12 @@ class Flakes {
     }
   }
 
-  std::vector<judge::FlakyJob> ranked() const {
-    std::vector<judge::FlakyJob> found;
+  std::vector<trends::FlakyJob> ranked() const {
+    std::vector<trends::FlakyJob> found;
     for (const auto& [key, counts] : counts_) {
       for (size_t file = 0; file < files_.size(); ++file) {
         if (counts.all[file].failures == 0) continue;
-        judge::FlakyJob& job = found.emplace_back(counts.jobs[file]);
+        trends::FlakyJob& job = found.emplace_back(counts.jobs[file]);
         job.job = {files_[file], key.first, key.second};
         job.rate = counts.all[file];
         const auto by_toolchain = toolchain_association(key.second, file);
@@ -76,10 +76,10 @@ class Flakes {
               association_in(Factor::host, counts.by_host, file)}) {
           if (association) job.associations.push_back(*association);
         }
-        judge::drop_explained(job.associations);
+        trends::drop_explained(job.associations);
       }
     }
-    judge::rank(found);
+    trends::rank(found);
     return found;
   }
 
@@ -119,7 +119,7 @@ class Flakes {
     for (size_t at = 0; at + kFailingBytes <= trials.failing.size(); at += kFailingBytes) {
       const size_t file = file_at(trials.failing, at);
       const auto status = static_cast<model::Status>(number_at(&trials.failing[at + kNumberBytes]));
-      judge::FlakyJob& job = counts.jobs[file];
+      trends::FlakyJob& job = counts.jobs[file];
       if (status != model::Status::flaky && (went_well.empty() || !went_well[file])) {
         ++job.failed_runs;
         continue;
@@ -133,22 +133,22 @@ class Flakes {
     }
   }
 
-  static std::optional<judge::Association> association_in(Factor factor,
-                                                          const std::map<std::string, Rates>& values,
-                                                          size_t file) {
-    std::vector<judge::Share> shares;
+  static std::optional<trends::Association> association_in(Factor factor,
+                                                           const std::map<std::string, Rates>& values,
+                                                           size_t file) {
+    std::vector<trends::Share> shares;
     for (const auto& [value, rates] : values) {
       if (rates[file].tries > 0) shares.push_back({value, rates[file]});
     }
-    return judge::find_association(factor, shares);
+    return trends::find_association(factor, shares);
   }
 
-  std::optional<judge::Association> toolchain_association(const std::string& board, size_t file) const {
-    std::vector<judge::Share> shares;
+  std::optional<trends::Association> toolchain_association(const std::string& board, size_t file) const {
+    std::vector<trends::Share> shares;
     for (const auto& [key, counts] : counts_) {
       if (key.second == board && counts.all[file].tries > 0) shares.push_back({key.first, counts.all[file]});
     }
-    return judge::find_association(Factor::toolchain, shares);
+    return trends::find_association(Factor::toolchain, shares);
   }
 
   std::vector<WindowRun> runs_;
@@ -159,7 +159,7 @@ class Flakes {
 
 }  // namespace
 
-std::vector<judge::FlakyJob> flaky_jobs(const Database& database, const Window& window) {
+std::vector<trends::FlakyJob> flaky_jobs(const Database& database, const Window& window) {
   // The other toolchains are counted too, to see whether a flake goes with this one.
   Window wide = window;
   wide.toolchain.clear();
@@ -169,7 +169,7 @@ std::vector<judge::FlakyJob> flaky_jobs(const Database& database, const Window& 
   return jobs;
 }
 
-judge::Rate flake_rate(const Database& database, const model::JobKey& job) {
+trends::Rate flake_rate(const Database& database, const model::JobKey& job) {
   return Flakes(database, {.toolchain = job.toolchain, .board = job.board}).rate_of(job);
 }
 

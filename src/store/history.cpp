@@ -42,9 +42,9 @@ sys::Strings files_named(const Database& database, const std::string& text) {
   return names;
 }
 
-std::vector<judge::PastResult> file_history(const Database& database, const std::string& file,
-                                            const Window& window) {
-  std::vector<judge::PastResult> results;
+std::vector<trends::PastResult> file_history(const Database& database, const std::string& file,
+                                             const Window& window) {
+  std::vector<trends::PastResult> results;
   const Snapshot snapshot(database);
   const auto id = Query(database, "SELECT id FROM files WHERE name = ?", file).single();
   if (!id) return results;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "judge/timeline.h"
 #include "store/database.h"
+#include "trends/timeline.h"
 
 // Questions about many runs, answered from the index of their judgements. Repro runs are left out of all.
 namespace store {
@@ -19,18 +19,18 @@ struct Window {
 sys::Strings files_named(const Database& database, const std::string& text);
 
 // A file's results, newest first.
-std::vector<judge::PastResult> file_history(const Database& database, const std::string& file,
-                                            const Window& window = {});
+std::vector<trends::PastResult> file_history(const Database& database, const std::string& file,
+                                             const Window& window = {});
 
-// A stored run without its attempts, which is all that judge::shifts_between needs.
+// A stored run without its attempts, which is all that judge::changes_between needs.
 std::optional<model::Run> load_header(const Database& database, const std::string& id);
 
 // The jobs that have flaked, ranked. A flake is a failure that a retry cleared, or one that another run with
 // the same commit label, debugger, compiler and configuration did not have. Reused, spoiled and interrupted
 // attempts are no tries.
-std::vector<judge::FlakyJob> flaky_jobs(const Database& database, const Window& window = {});
+std::vector<trends::FlakyJob> flaky_jobs(const Database& database, const Window& window = {});
 
 // How often one job has flaked, by the same rules.
-judge::Rate flake_rate(const Database& database, const model::JobKey& job);
+trends::Rate flake_rate(const Database& database, const model::JobKey& job);
 
 }  // namespace store

@@ -71,11 +71,11 @@ model::Run read_run_directory(const fs::path& directory) {
   return run;
 }
 
-void read_news(const fs::path& directory, Bookmark& bookmark, model::Run& run) {
-  for_each_new_line(directory / kAttempts, bookmark.attempts, [&](auto line, auto source) {
+void read_news(const fs::path& directory, ReadPosition& position, model::Run& run) {
+  for_each_new_line(directory / kAttempts, position.attempts, [&](auto line, auto source) {
     run.attempts.push_back(codec::decode_attempt(line, source));
   });
-  for_each_new_line(directory / kEvents, bookmark.events,
+  for_each_new_line(directory / kEvents, position.events,
                     [&](auto line, auto source) { codec::apply_event(line, source, run); });
 }
 

@@ -13,13 +13,19 @@ model::Run read_run_directory(const fs::path& directory);
 // All of it but the attempts, the baseline and the events.
 model::Run read_header(const fs::path& directory);
 
+// Where a run on a cluster keeps the run directories of its shards, which count from 1.
+inline fs::path shards_directory(const fs::path& directory) { return directory / "shards"; }
+inline fs::path shard_directory(const fs::path& directory, int index) {
+  return shards_directory(directory) / std::to_string(index);
+}
+
 // How far a reader has come in a run that is under way.
-struct Bookmark {
+struct ReadPosition {
   size_t attempts = 0;
   size_t events = 0;
 };
 // Adds the attempts and events that came after the bookmark to `run`, and moves the bookmark on.
-void read_news(const fs::path& directory, Bookmark& bookmark, model::Run& run);
+void read_news(const fs::path& directory, ReadPosition& position, model::Run& run);
 
 // Keeps any Recorder out while the result lives. Nothing if one is in the directory now.
 std::optional<sys::Fd> lock_if_idle(const fs::path& directory);

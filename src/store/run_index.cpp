@@ -22,7 +22,7 @@ struct Totals {
   std::map<std::string, std::pair<std::string, std::string>> trials;
 };
 
-struct Effort {
+struct AttemptCosts {
   int attempts = 0;
   double deciding_seconds = 0;
   double other_seconds = 0;
@@ -67,14 +67,14 @@ int64_t configuration_id(const Database& database, const model::Configuration& w
 }
 
 // Spoiled, interrupted and reused attempts say nothing about how flaky a job is.
-Effort effort_of(const JobResult& job) {
-  Effort effort;
+AttemptCosts costs_of(const JobResult& job) {
+  AttemptCosts costs;
   for (const auto* attempt : job.attempts) {
     if (attempt->standing != model::Standing::counts || !attempt->reused_from.empty()) continue;
-    if (++effort.attempts == 1) effort.host = attempt->host;
-    (attempt == job.deciding ? effort.deciding_seconds : effort.other_seconds) += attempt->seconds;
+    if (++costs.attempts == 1) costs.host = attempt->host;
+    (attempt == job.deciding ? costs.deciding_seconds : costs.other_seconds) += attempt->seconds;
   }
-  return effort;
+  return costs;
 }
 
 std::string first_signature(const JobResult& job) {
@@ -84,11 +84,11 @@ std::string first_signature(const JobResult& job) {
   return news != failures.end() ? news->signature : failures.empty() ? "" : failures[0].signature;
 }
 
-void add_trial(Totals& totals, int64_t file, Status status, const Effort& effort) {
-  if (effort.attempts == 0 || status == Status::not_run || status == Status::skipped) return;
-  auto& [sound, failing] = totals.trials[effort.host];
+void add_trial(Totals& totals, int64_t file, Status status, const AttemptCosts& costs) {
+  if (costs.attempts == 0 || status == Status::not_run || status == Status::skipped) return;
+  auto& [sound, failing] = totals.trials[costs.host];
   if (status == Status::failed || status == Status::flaky) {
-    const double lost = effort.other_seconds + (status == Status::failed ? effort.deciding_seconds : 0);
+    const double lost = costs.other_seconds + (status == Status::failed ? costs.deciding_seconds : 0);
     for (const int64_t number : {file, static_cast<int64_t>(status), static_cast<int64_t>(lost * 1000)})
       append_number(failing, number);
   } else {
@@ -130,13 +130,13 @@ void index_run(const Database& database, int64_t run, const model::JudgedRun& ju
     if (totals.configuration == 0)
       totals.configuration = configuration_id(database, configuration_of(judged.run, job.key()));
     const int64_t file = files.id_of(job.key().file);
-    Effort effort = effort_of(job);
-    if (effort.host.empty()) effort.host = judged.run.environment.host;
-    add_trial(totals, file, job.status, effort);
+    AttemptCosts costs = costs_of(job);
+    if (costs.host.empty()) costs.host = judged.run.environment.host;
+    add_trial(totals, file, job.status, costs);
     add_result
-        .with(run, file, totals.configuration, job.status, effort.attempts,
-              std::llround(effort.deciding_seconds * 1000), std::llround(effort.other_seconds * 1000),
-              job.deciding == nullptr ? 0 : check_lists.at(job.deciding), words.id_of(effort.host),
+        .with(run, file, totals.configuration, job.status, costs.attempts,
+              std::llround(costs.deciding_seconds * 1000), std::llround(costs.other_seconds * 1000),
+              job.deciding == nullptr ? 0 : check_lists.at(job.deciding), words.id_of(costs.host),
               words.id_of(first_signature(job)))
         .run();
     for (const auto* failures : {&job.failures, &job.cleared_failures}) {
@@ -147,7 +147,7 @@ void index_run(const Database& database, int64_t run, const model::JudgedRun& ju
     ++totals.jobs[job.status];
     totals.fails = totals.fails || job.fails_run;
     totals.checks += job.deciding == nullptr ? 0 : job.deciding->checks.size();
-    totals.seconds += effort.deciding_seconds + effort.other_seconds;
+    totals.seconds += costs.deciding_seconds + costs.other_seconds;
   }
   Query add_totals(database, "INSERT INTO run_configurations VALUES (?, ?, ?, ?, ?, ?, ?, ?)");
   Query add_trials(database, "INSERT INTO trials VALUES (?, ?, ?, ?, ?, ?)");

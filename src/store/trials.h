@@ -7,7 +7,7 @@ namespace store {
 
 // Packs numbers as four bytes each, low first.
 inline void append_number(std::string& bytes, int64_t number) {
-  for (unsigned shift = 0; shift < 32; shift += 8) bytes += static_cast<char>(number >> shift);
+  for (unsigned change = 0; change < 32; change += 8) bytes += static_cast<char>(number >> change);
 }
 
 inline uint32_t number_at(const char* bytes) {

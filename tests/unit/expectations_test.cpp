@@ -1,13 +1,13 @@
-#include "app/list_exchange.h"
 #include "codec/expectation_text.h"
-#include "dejagnu/replay.h"
-#include "judge/acceptance.h"
-#include "judge/inert.h"
 #include "judge/matcher.h"
-#include "judge/reproduction.h"
 #include "judge/verdict.h"
 #include "judge/version.h"
+#include "repro/inert.h"
+#include "repro/replay.h"
+#include "repro/reproduction.h"
 #include "support.h"
+#include "xfail/acceptance.h"
+#include "xfail/list_exchange.h"
 
 namespace {
 
@@ -59,7 +59,7 @@ TEST(ExpectationText, TrimsConditions) {
 
 TEST(ExpectationText, AnyBytesComeBack) {
   EXPECT_TRUE(support::always([](const support::Draw& draw) {
-    const judge::Entries entries = {{.file = kFile,
+    const xfail::Entries entries = {{.file = kFile,
                                      .checks = {draw.bytes()},
                                      .when = {.labels = {{draw.bytes(), draw.bytes()}}},
                                      .reason = draw.bytes()}};
@@ -121,12 +121,12 @@ TEST(Acceptance, APatternFitsItsOwnText) {
     for (int i = draw.below(8); i > 0; --i)
       cause +=
           draw.one_of<std::string>({draw.bytes(), "/a/b", "../", "<suite>/x", " ", "12", "0x1f", "(", "…"});
-    return covers({.file = kFile, .cause = judge::pattern_for(cause)}, {.cause = cause, .detail = "other"});
+    return covers({.file = kFile, .cause = xfail::pattern_for(cause)}, {.cause = cause, .detail = "other"});
   }));
 }
 
 TEST(Acceptance, APatternLeavesOutWhatChanges) {
-  EXPECT_EQ(judge::pattern_for("../../gdb/dwarf2/frame.c:1077: internal-error: f(x) at 0x7f00, a/b"),
+  EXPECT_EQ(xfail::pattern_for("../../gdb/dwarf2/frame.c:1077: internal-error: f(x) at 0x7f00, a/b"),
             R"(^\S*/frame\.c:\d+: internal-error: f\(x\) at 0x[0-9a-fA-F]+, a/b$)");
 }
 
@@ -145,7 +145,7 @@ TEST(Acceptance, NoJobIsLeftFailed) {
       attempts.push_back(support::attempt_of(lines));
     }
     model::Run run = support::run_of(attempts);
-    run.expectations = {{.entries = judge::entries_accepting(run, {})}};
+    run.expectations = {{.entries = xfail::entries_accepting(run, {})}};
     return judge::judge(run).jobs[0].status != model::Status::failed;
   }));
 }
@@ -154,13 +154,14 @@ TEST(FailLines, EachEntryCoversItsLine) {
   EXPECT_TRUE(support::always([](const support::Draw& draw) {
     const std::string line = fmt::format("FAIL: {}: x{}x{}", kFile, sys::replace_all(draw.bytes(), "\n", ""),
                                          draw.one_of<std::string>({"", " (timeout)", " (eof)"}));
-    return covers(app::read_foreign_list(line, "").entries.at(0), support::attempt_of({line}).failures.at(0));
+    return covers(xfail::read_foreign_list(line, "").entries.at(0),
+                  support::attempt_of({line}).failures.at(0));
   }));
 }
 
 TEST(FailLines, NamesWhatItCannotRead) {
   const auto error_in = [](const char* text) {
-    return support::error_of([&] { app::read_foreign_list(text, "f"); });
+    return support::error_of([&] { xfail::read_foreign_list(text, "f"); });
   };
   EXPECT_THAT(error_in("FAIL: a\rFAIL: b\r"), HasSubstr("CR alone"));
   EXPECT_THAT(error_in("FAIL: a\n@include b"), HasSubstr("f: line 2: @include"));
@@ -170,38 +171,38 @@ TEST(FailLines, NamesWhatItCannotRead) {
 
 TEST(Inert, NothingThatNamesAProgramOrFile) {
   for (const char* flag : {"-O3", "-flto", "-gdwarf-4", "-m32", "--offload-arch=gfx90a:xnack+"})
-    EXPECT_TRUE(judge::is_inert_compiler_flag(flag)) << flag;
+    EXPECT_TRUE(repro::is_inert_compiler_flag(flag)) << flag;
   for (const char* flag : {"-fplugin=x", "-B.", "@file", "-specs=x", "-Wl,-x", "-include", "-Dputs=system",
                            "-O2\n", "-O2;x", "-fuse-ld=x", "-flto=jobserver", ""})
-    EXPECT_FALSE(judge::is_inert_compiler_flag(flag)) << flag;
-  EXPECT_TRUE(judge::is_inert_variable("ASAN_OPTIONS", "detect_leaks=0:halt_on_error=1"));
-  EXPECT_FALSE(judge::is_inert_variable("ASAN_OPTIONS", "detect_leaks=0:log_path=x"));
-  EXPECT_FALSE(judge::is_inert_variable("HSA_TOOLS_LIB", "1"));
-  EXPECT_FALSE(judge::is_inert_variable("LANG", "../x"));
-  EXPECT_TRUE(judge::is_inert_board("unix/-m32/-O2"));
-  EXPECT_FALSE(judge::is_inert_board("../x"));
+    EXPECT_FALSE(repro::is_inert_compiler_flag(flag)) << flag;
+  EXPECT_TRUE(repro::is_inert_variable("ASAN_OPTIONS", "detect_leaks=0:halt_on_error=1"));
+  EXPECT_FALSE(repro::is_inert_variable("ASAN_OPTIONS", "detect_leaks=0:log_path=x"));
+  EXPECT_FALSE(repro::is_inert_variable("HSA_TOOLS_LIB", "1"));
+  EXPECT_FALSE(repro::is_inert_variable("LANG", "../x"));
+  EXPECT_TRUE(repro::is_inert_board("unix/-m32/-O2"));
+  EXPECT_FALSE(repro::is_inert_board("../x"));
   for (const char* file : {"../a.exp", "/a/b.exp", "gdb.x/../../a.exp", "-x/a.exp", "GDB=x/a.exp"})
-    EXPECT_FALSE(judge::is_inert_test_file(file)) << file;
+    EXPECT_FALSE(repro::is_inert_test_file(file)) << file;
 }
 
 TEST(Bisect, TriesFollowTheFlakeRate) {
-  const auto tries = [](judge::Rate attempts, judge::Rate history) {
-    return judge::tries_needed(judge::chance_of_failure(attempts, history));
+  const auto tries = [](trends::Rate attempts, trends::Rate history) {
+    return repro::tries_needed(repro::chance_of_failure(attempts, history));
   };
   EXPECT_EQ(tries({2, 2}, {0, 50}), 1);
   EXPECT_EQ(tries({1, 2}, {}), 7);
   EXPECT_EQ(tries({1, 2}, {1, 1}), 7);
   EXPECT_EQ(tries({1, 2}, {10, 100}), 44);
   EXPECT_EQ(tries({4, 4}, {10, 100}), 1);
-  EXPECT_EQ(tries({1, 2}, {1, 1000}), judge::kMostTries);
+  EXPECT_EQ(tries({1, 2}, {1, 1000}), repro::kMostTries);
 }
 
-dejagnu::Replay replay_of(const sys::Strings& commands) {
+repro::Replay replay_of(const sys::Strings& commands) {
   using Type = dejagnu::Record::Type;
   std::vector<dejagnu::Record> records = {{Type::debugger, "gdb -nx"}};
   for (const auto& command : commands) records.push_back({Type::command, command + "\n"});
   records.insert(records.end(), {{Type::answer, "y\n"}, {Type::line, "FAIL: x"}, {Type::command, "later\n"}});
-  return dejagnu::plan_replay(records, 0, dejagnu::ReplayEnd::check);
+  return repro::plan_replay(records, 0, repro::ReplayEnd::check);
 }
 
 TEST(Replay, EndsBeforeTheFailingCommand) {

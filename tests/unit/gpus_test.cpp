@@ -1,7 +1,7 @@
-#include "host/gpus.h"
+#include "gpu/devices.h"
 
-#include "host/machine_checks.h"
-#include "runner/leases.h"
+#include "doctor/machine_checks.h"
+#include "gpu/leases.h"
 #include "support.h"
 
 namespace {
@@ -32,7 +32,7 @@ class Node : public testing::Test {
 
   sys::Strings visible(const sys::Variables& variables) {
     sys::Strings ids;
-    for (const auto& gpu : host::visible_gpus(variables, root.path())) ids.push_back(gpu.id);
+    for (const auto& gpu : gpu::visible_gpus(variables, root.path())) ids.push_back(gpu.id);
     return ids;
   }
 
@@ -40,7 +40,7 @@ class Node : public testing::Test {
 };
 
 TEST_F(Node, DevicesComeFromTheTopology) {
-  const auto gpus = host::visible_gpus({}, root.path());
+  const auto gpus = gpu::visible_gpus({}, root.path());
   EXPECT_EQ(gpus.at(0), (model::Gpu{"0", model::Vendor::amd, "GPU-00000000000000a1", "Instinct MI210",
                                     "gfx90a", "6.10.5"}));
   EXPECT_EQ(gpu_kind(gpus), "gfx1100+gfx90a");
@@ -58,10 +58,10 @@ TEST_F(Node, VariablesNarrowOneAfterTheOther) {
 
 TEST_F(Node, PinningLeavesOneListOfDevices) {
   sys::Variables variables = {{"ROCR_VISIBLE_DEVICES", "1,2"}, {"HIP_VISIBLE_DEVICES", "1"}};
-  const auto gpus = host::visible_gpus(variables, root.path());
-  EXPECT_THAT(support::error_of([&] { host::choose_gpus(gpus, {"1"}, variables); }),
+  const auto gpus = gpu::visible_gpus(variables, root.path());
+  EXPECT_THAT(support::error_of([&] { gpu::choose_gpus(gpus, {"1"}, variables); }),
               HasSubstr("may use are: 2"));
-  host::pin(gpus, variables);
+  gpu::pin(gpus, variables);
   EXPECT_EQ(variables, (sys::Variables{{"ROCR_VISIBLE_DEVICES", "2"}}));
 }
 
@@ -70,30 +70,30 @@ TEST_F(Node, TheDoctorReadsTheMachine) {
   put("proc/sys/kernel/core_pattern", "|/usr/share/apport/apport\n");
   put("bin/sbatch", "");
   fs::permissions(root.path() / "bin/sbatch", fs::perms::owner_all);
-  const host::Machine machine{{{"PATH", root.path() / "bin"}}, root.path()};
-  EXPECT_THAT(host::check_tracing(machine).at(1).finding, HasSubstr("attach tests fail"));
-  EXPECT_THAT(host::check_core_files(machine).at(0).finding, HasSubstr("where tests do not find them"));
-  EXPECT_EQ(host::check_terminfo(machine).severity, Severity::warning);
-  const auto login = host::check_gpus(machine, {}, Severity::problem);
+  const doctor::Machine machine{{{"PATH", root.path() / "bin"}}, root.path()};
+  EXPECT_THAT(doctor::check_tracing(machine).at(1).finding, HasSubstr("attach tests fail"));
+  EXPECT_THAT(doctor::check_core_files(machine).at(0).finding, HasSubstr("where tests do not find them"));
+  EXPECT_EQ(doctor::check_terminfo(machine).severity, Severity::warning);
+  const auto login = doctor::check_gpus(machine, {}, Severity::problem);
   EXPECT_EQ(login.front().subject + " " + login.front().finding, "/dev/kfd does not exist");
   EXPECT_THAT(login.back().finding, HasSubstr("login node"));
   EXPECT_THAT(
-      host::check_gpus(machine, host::visible_gpus({}, root.path()), Severity::problem).back().finding,
+      doctor::check_gpus(machine, gpu::visible_gpus({}, root.path()), Severity::problem).back().finding,
       HasSubstr("mixed kinds"));
   put("proc/self/status", "CapEff:\t0000000000080000\n");
-  EXPECT_EQ(host::check_tracing(machine).at(1).severity, Severity::ok);
+  EXPECT_EQ(doctor::check_tracing(machine).at(1).severity, Severity::ok);
 }
 
 TEST(Leases, ARequestForSeveralIsNotOvertakenAndDoesNotDeadlockWithAProbe) {
   const sys::TempDir directory;
-  runner::LeaseTable ours(directory.path());
-  runner::LeaseTable theirs(directory.path());
-  auto other_run = std::make_unique<runner::Lease>(theirs, sys::Strings{"b"});
+  gpu::LeaseTable ours(directory.path());
+  gpu::LeaseTable theirs(directory.path());
+  auto other_run = std::make_unique<gpu::Lease>(theirs, sys::Strings{"b"});
   ASSERT_TRUE(other_run->try_take());
-  auto both = std::make_unique<runner::Lease>(ours, sys::Strings{"b", "a"});
+  auto both = std::make_unique<gpu::Lease>(ours, sys::Strings{"b", "a"});
   EXPECT_FALSE(both->try_take());
-  runner::Lease later(ours, {"b"});
-  runner::Lease probe(ours, {"a"}, runner::Lease::Turn::first);
+  gpu::Lease later(ours, {"b"});
+  gpu::Lease probe(ours, {"a"}, gpu::Lease::Turn::first);
   other_run.reset();
   EXPECT_FALSE(later.try_take());
   EXPECT_FALSE(probe.try_take());

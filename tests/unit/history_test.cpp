@@ -7,10 +7,10 @@
 
 namespace {
 
-using judge::Factor;
-using judge::Rate;
 using support::attempt_of;
 using testing::ElementsAre;
+using trends::Factor;
+using trends::Rate;
 
 const model::JobKey kJob{"gdb.x/a.exp", "gcc"};
 
@@ -23,14 +23,14 @@ TEST(Flakiness, TheIntervalIsWilsons) {
 }
 
 TEST(Flakiness, FewTriesRankBelowMany) {
-  std::vector<judge::FlakyJob> jobs = {{{"few"}, {1, 2}}, {{"many"}, {40, 100}}};
-  judge::rank(jobs);
+  std::vector<trends::FlakyJob> jobs = {{{"few"}, {1, 2}}, {{"many"}, {40, 100}}};
+  trends::rank(jobs);
   EXPECT_EQ(jobs[0].job.file, "many");
 }
 
 TEST(Flakiness, ChanceIsNoAssociation) {
   const auto found = [](Rate a, Rate b) {
-    return judge::find_association(Factor::host, std::vector<judge::Share>{{"a", a}, {"b", b}}).has_value();
+    return trends::find_association(Factor::host, std::vector<trends::Share>{{"a", a}, {"b", b}}).has_value();
   };
   // The chances are 1 in 70 and 1 in 252, and the bar with two values is 1 in 200.
   EXPECT_FALSE(found({4, 4}, {0, 4}));
@@ -40,10 +40,10 @@ TEST(Flakiness, ChanceIsNoAssociation) {
 }
 
 TEST(Flakiness, ABadHostDoesNotBlameItsKindOfGpu) {
-  std::vector<judge::Association> found = {{Factor::gpu, "gfx90a", {21, 100}},
-                                           {Factor::host, "bad", {20, 25}}};
-  judge::drop_explained(found);
-  EXPECT_THAT(found, ElementsAre(testing::Field(&judge::Association::value, "bad")));
+  std::vector<trends::Association> found = {{Factor::gpu, "gfx90a", {21, 100}},
+                                            {Factor::host, "bad", {20, 25}}};
+  trends::drop_explained(found);
+  EXPECT_THAT(found, ElementsAre(testing::Field(&trends::Association::value, "bad")));
 }
 
 class History : public testing::Test {
@@ -135,7 +135,7 @@ TEST_F(History, SaysWhichHostAndGpuAFlakeGoesWith) {
 TEST_F(History, FindsWhereTheNewestFailureBeganAndEnded) {
   store_each({"F", "P", "S", "F", "S", "F", "FP", "P"});
   const auto results = store::file_history(database_, kJob.file);
-  const judge::Streak streak = judge::series_of(results).at(0).streak.value();
+  const trends::Streak streak = trends::series_of(results).at(0).streak.value();
   EXPECT_EQ(streak.last_good->run, "run2");
   EXPECT_EQ(streak.first_bad->run, "run4");
   EXPECT_EQ(streak.ended_by->run, "run7");
@@ -148,7 +148,7 @@ TEST_F(History, ANewBranchIsComparedWithTheRunBeforeIt) {
   topic.labels["branch"] = "topic";
   store(topic);
   const auto results = store::file_history(database_, kJob.file);
-  EXPECT_EQ(judge::series_of(results).at(0).streak->last_good->run, "run1");
+  EXPECT_EQ(trends::series_of(results).at(0).streak->last_good->run, "run1");
   EXPECT_EQ(store::file_history(database_, kJob.file, {.branch = "topic"}).size(), 1);
 }
 
@@ -161,10 +161,10 @@ TEST(Timeline, NamesWhatChangedBetweenTwoRuns) {
   after.labels["commit"] = "b";
   after.environment = {.debugger_hash = "2", .gpus = {{.driver = "6.8"}}};
   after.settings.toolchains = {{.name = "gcc", .version = "13"}, {.name = "llvm", .version = "19"}};
-  using judge::Shift;
-  EXPECT_THAT(judge::shifts_between(before, after, "gcc"),
-              ElementsAre(Shift{"debugger build", "1", "2"}, Shift{"compiler", "12", "13"},
-                          Shift{"driver", "6.7", "6.8"}, Shift{"label commit", "a", "b"}));
+  using trends::SetupChange;
+  EXPECT_THAT(trends::changes_between(before, after, "gcc"),
+              ElementsAre(SetupChange{"debugger build", "1", "2"}, SetupChange{"compiler", "12", "13"},
+                          SetupChange{"driver", "6.7", "6.8"}, SetupChange{"label commit", "a", "b"}));
 }
 
 }  // namespace

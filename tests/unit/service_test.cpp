@@ -1,7 +1,7 @@
 #include "codec/run_document.h"
 #include "judge/verdict.h"
-#include "report/index_page.h"
-#include "report/job_view.h"
+#include "pages/index_page.h"
+#include "pages/job_view.h"
 #include "support.h"
 #include "sys/compress.h"
 #include "sys/url.h"
@@ -66,7 +66,7 @@ TEST(RunDocument, DamageIsRefusedOrCanBeJudgedAndShown) {
     model::Run run;
     if (!error_of([&] { run = codec::decode_document(sys::compress(damaged), "it").run; }).empty())
       return true;
-    return report::index_page(judge::judged(std::move(run)), [](auto&) { return "log\n"; })
+    return pages::index_page(judge::judged(std::move(run)), [](auto&) { return "log\n"; })
         .ends_with("</html>\n");
   }));
 }
@@ -82,8 +82,8 @@ TEST(RunDocument, LeavesOutALogThatIsPastTheLimits) {
 
 TEST(Pages, NoNameOrLogAddsMarkup) {
   const auto page_with = [](const std::string& name) {
-    return report::index_page(judge::judged(run_with(name)),
-                              [&](auto&) { return "FAIL: " + sys::replace_all(name, "\n", " "); });
+    return pages::index_page(judge::judged(run_with(name)),
+                             [&](auto&) { return "FAIL: " + sys::replace_all(name, "\n", " "); });
   };
   const auto markup_of = [](std::string page) {
     std::erase_if(page, [](char c) { return !sys::contains("<>\"", {&c, 1}); });
@@ -98,7 +98,7 @@ TEST(Pages, NoNameOrLogAddsMarkup) {
 
 TEST(Transcript, MarksTheExchangeUpToItsResult) {
   const auto view =
-      report::transcript_json("(gdb) PASS: a\r\nprint x\r\n$1 = 0\r\n(gdb) FAIL: b\r\nquit\r\n", 2, 0);
+      pages::transcript_json("(gdb) PASS: a\r\nprint x\r\n$1 = 0\r\n(gdb) FAIL: b\r\nquit\r\n", 2, 0);
   EXPECT_EQ(view["before"]["text"], "(gdb) PASS: a\n");
   EXPECT_EQ(view["failing"],
             codec::Json({{"first", 2}, {"last", 4}, {"text", "print x\n$1 = 0\n(gdb) FAIL: b\n"}}));
@@ -110,7 +110,7 @@ TEST(Transcript, ItsPartsAreTheLogWhereverItIsOpened) {
     std::string log;
     for (int i = draw.below(150); i > 0; --i)
       log += fmt::format("{}{}\n", draw.below(40) == 0 ? "FAIL: " : "", i);
-    const auto view = report::transcript_json(log, draw.below(160) - 2, 150);
+    const auto view = pages::transcript_json(log, draw.below(160) - 2, 150);
     std::string parts;
     for (const char* key : {"earlier", "before", "failing", "after", "later"})
       parts += view[key].is_null() ? "" : view[key]["text"].get<std::string>();

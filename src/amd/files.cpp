@@ -1,0 +1,79 @@
+#include "amd/files.h"
+
+#include <unistd.h>
+
+#include "amd/layout.h"
+#include "codec/expectation_text.h"
+#include "host/rocm_tree.h"
+#include "sys/files.h"
+
+namespace amd {
+namespace {
+
+void copy_over(const fs::path& from, const fs::path& to) {
+  std::error_code error;
+  fs::remove(to, error);
+  fs::copy_file(from, to, error);
+  if (error) sys::fail("cannot write {}: {}", to, error.message());
+}
+
+}  // namespace
+
+fs::path output_directory(const model::Run& run, const fs::path& run_directory) {
+  const fs::path& suite = run.settings.suite;
+  return access(suite.c_str(), W_OK) == 0 && suite != host::bundled_suite() ? suite : run_directory;
+}
+
+void leave_sum_and_log(const model::JudgedRun& judged) {
+  const fs::path from = judged.directory / model::path_component(judged.judgement.toolchains.back().name);
+  for (const char* name : {"gdb.sum", "gdb.log"})
+    copy_over(from / name, output_directory(judged.run, judged.directory) / name);
+}
+
+void leave_attempt_log(const model::Run& run, const fs::path& run_directory, const model::Attempt& attempt,
+                       const fs::path& into) {
+  if (attempt.standing != model::Standing::counts) return;
+  const bool failed =
+      std::any_of(attempt.failures.begin(), attempt.failures.end(), [&](const model::Failure& failure) {
+        return failure.check || !sys::has(run.policy.tolerated, failure.kind);
+      });
+  const bool timed_out = !attempt.complete && attempt.seconds >= run.settings.file_timeout;
+  const std::string label = toolchain_label(attempt.job.toolchain);
+  const int retry = attempt.number - 1;
+  const std::string stem = fmt::format(
+      "{}{}", into / label / (failed ? "fail" : "pass") / fs::path(attempt.job.file).replace_extension(),
+      retry > 0 ? fmt::format(".retry-{}", retry) : "");
+  sys::make_directories(fs::path(stem).parent_path());
+  copy_over(run_directory / log_of(attempt), stem + ".log");
+  sys::write_file(
+      stem + ".status",
+      fmt::format(
+          "test: {}\ncompiler: {}\niteration: {}\nretry_number: {}\nstatus: {}\nduration_seconds: {:.3f}\n"
+          "wall_clock_timeout: {}\n",
+          attempt.job.file, label, attempt.number, retry,
+          timed_out ? "TIMEOUT"
+          : failed  ? "FAIL"
+                    : "PASS",
+          attempt.seconds, timed_out ? "True" : "False"));
+}
+
+void write_ignore_list(const model::Judgement& judgement, const fs::path& path) {
+  codec::IgnoreList list = {{"Generic", {}}};
+  for (const auto& toolchain : judgement.toolchains) {
+    list.emplace_back(toolchain_label(toolchain.name), failed_files(judgement, toolchain.name));
+  }
+  std::sort(list.begin() + 1, list.end());
+  if (list.size() > 2) {
+    const sys::Strings candidates = list[1].second;
+    for (const auto& file : candidates) {
+      if (!std::all_of(list.begin() + 1, list.end(),
+                       [&](const auto& group) { return sys::has(group.second, file); }))
+        continue;
+      for (auto& group : list) std::erase(group.second, file);
+      list[0].second.push_back(file);
+    }
+  }
+  sys::write_file(path, codec::encode_ignore_list(list));
+}
+
+}  // namespace amd

@@ -1,0 +1,202 @@
+// AMD's test_rocgdb.py as a second set of flags, a policy and a console layout over the same runner.
+
+#include <sys/resource.h>
+
+#include "amd/commands.h"
+#include "amd/files.h"
+#include "amd/layout.h"
+#include "amd/test_rocgdb_flags.h"
+#include "dejagnu/suite.h"
+#include "gpu/devices.h"
+#include "live/execute_run.h"
+#include "live/plan_run.h"
+#include "report/console.h"
+#include "report/findings.h"
+#include "report/github.h"
+#include "report/progress.h"
+#include "runner/evidence.h"
+#include "sys/machine.h"
+
+namespace amd {
+namespace {
+
+void say(std::string_view text) { report::print(stderr, text); }
+void warn(std::string_view text) { say(fmt::format("[!] {}\n", sys::printable(text))); }
+
+void choose_places(RocgdbOptions& options, const fs::path& script) {
+  host::Places& places = options.request.selection.places;
+  places.look_for_tree = false;
+  places.rocm = find_root(options, script, "tests/rocgdb");
+  if (places.rocm.empty() && !places.suite.empty()) {
+    const fs::path above = host::absolute_path(places.suite / "../../../..");
+    if (host::suite_in(above) == host::absolute_path(places.suite)) places.rocm = above;
+  }
+  const auto bin = sys::variable("THEROCK_BIN_DIR");
+  if (places.debugger.empty() && bin && !options.try_rocm_path)
+    places.debugger = host::absolute_path(fs::path(*bin) / "rocgdb");
+  if (places.rocm.empty() && (places.suite.empty() || places.debugger.empty())) {
+    sys::fail(
+        "no ROCm tree was found; set OUTPUT_ARTIFACTS_DIR, use --try-rocm-path, or give --rocgdb-bin and "
+        "--testsuite-dir");
+  }
+  if (places.suite.empty()) places.suite = host::suite_in(places.rocm);
+  if (places.debugger.empty()) places.debugger = host::debugger_in(places.rocm);
+}
+
+// A team may start this from anywhere and leave its own files where AMD's script was.
+fs::path beside_script(const RocgdbOptions& options, const fs::path& script, const char* name) {
+  const fs::path& root = options.request.selection.places.rocm;
+  const fs::path here = script.parent_path() / name;
+  return fs::exists(here) || root.empty() ? here : root / "tests/rocgdb" / name;
+}
+
+void choose_tests(RocgdbOptions& options) {
+  live::Selection& selection = options.request.selection;
+  if (options.gpu_tests) selection.tests = {"gdb.rocm"};
+  if (options.gpu_corefile_tests) selection.tests = {"gdb.rocm/runtime-core*.exp"};
+  if (options.cpu_tests) {
+    selection.tests = dejagnu::test_directories(host::absolute_path(selection.places.suite));
+    std::erase(selection.tests, "gdb.rocm");
+  }
+}
+
+void choose_ignore_list(RocgdbOptions& options, const fs::path& script) {
+  if (options.no_xfail) return;
+  const fs::path usual = beside_script(options, script, "rocgdb_ignore_list.json");
+  if (options.ignore_list.empty() && !fs::exists(usual))
+    return warn(fmt::format("Ignore list file not found: {}; nothing is ignored", usual));
+  options.request.xfail_files = {options.ignore_list.empty() ? usual : options.ignore_list};
+}
+
+void set_up_emulation(RocgdbOptions& options) {
+  model::Settings& settings = options.request.settings;
+  for (const auto& [profile, target] :
+       {std::pair{"mi300x", "gfx942"}, {"mi350x", "gfx950"}, {"mi450x", "gfx1250"}}) {
+    if (sys::lower(options.emulate) != profile && sys::lower(options.emulate) != target) continue;
+    settings.launcher = {"mirage", "run", "--profile", profile, "--"};
+    settings.gpu.emulated = target;
+  }
+  if (settings.launcher.empty()) {
+    sys::fail<sys::UsageError>(
+        "--emulate takes mi300x, mi350x, mi450x, gfx942, gfx950 or gfx1250, not \"{}\"", options.emulate);
+  }
+  if (settings.timeout == 0) settings.timeout = 600;
+  if (options.sanity_check) warn("--emulate ignores --sanity-check: each file gets a fresh GPU");
+}
+
+void set_up_sanity_check(const flags::Flags& flags, model::GpuSettings& gpu) {
+  gpu.probe_before_each_file = true;
+  if (!flags.given("--sanity-check-timeout") && !flags.given("--gpu-probe-timeout")) gpu.probe_timeout = 10;
+  // With no GPU to be found, the probe must still be tried, and fail.
+  if (gpu.devices.empty() && gpu::visible_gpus(sys::own_variables()).empty()) gpu.devices = {"0"};
+}
+
+// `dejaroc run` leaves the limit alone, as make check does: some checks' names depend on it.
+void allow_core_dumps() {
+  rlimit limit{};
+  getrlimit(RLIMIT_CORE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_CORE, &limit);
+}
+
+void complete_request(const flags::Flags& flags, RocgdbOptions& options, const fs::path& script) {
+  live::RunRequest& request = options.request;
+  model::Settings& settings = request.settings;
+  apply_script_policy(options);
+  allow_core_dumps();
+  settings.runtest_args = sys::shell_words(options.runtestflags);
+  if (!options.emulate.empty()) set_up_emulation(options);
+  if (options.emulate.empty() && options.sanity_check) set_up_sanity_check(flags, settings.gpu);
+  if (!options.parallel) request.execution.workers = 1;
+  if (options.fraction > 0)
+    request.execution.workers = std::max(1, static_cast<int>(sys::usable_cpus() * options.fraction));
+  choose_places(options, script);
+  choose_tests(options);
+  choose_ignore_list(options, script);
+  settings.hip_compiler = "amdclang++";
+  settings.suppressions = beside_script(options, script, "sanitizers");
+  settings.set_variables["HSA_COREDUMP_PATTERN"] = "gpucore.%p";
+  if (const auto python = sys::variable("pythonLocation")) settings.set_variables["PYTHONHOME"] = *python;
+  // Found out now, and not after an hour of tests.
+  for (const auto& output : {options.output_ignore_list, options.timing_log})
+    sys::make_directories(output.parent_path());
+}
+
+void print_results(const RocgdbOptions& options, const model::JudgedRun& judged) {
+  constexpr size_t kMostLogLines = 5000;
+  const report::Jobs failed = report::with_status(judged.judgement, model::Status::failed);
+  for (const auto* job : options.skip_failed_test_log ? report::Jobs() : failed) {
+    say(section("Contents of gdb.log: " + sys::printable(label_of(job->key()))) +
+        report::quoted(sys::read_if_there(judged.directory / log_of(*job->deciding)), "", kMostLogLines));
+  }
+  say(analysis(judged.judgement, options.group_results ? Listing::grouped : Listing::flat));
+  if (!failed.empty())
+    say(section("WHY THEY FAILED") + report::failures_text(judged, report::Style::of(stderr)));
+  say(final_status(judged));
+}
+
+int run(const flags::Flags& flags, RocgdbOptions& options, const fs::path& script) {
+  check_rocgdb_flags(flags, options);
+  complete_request(flags, options, script);
+  live::PlannedRun planned = live::plan_run(options.request);
+  const model::Run header{.settings = planned.run.settings, .policy = planned.run.policy};
+
+  report::GithubStep github(stderr);
+  report::ProgressView progress(stderr, options.quiet ? report::ProgressView::Verbosity::quiet
+                                                      : report::ProgressView::Verbosity::normal);
+  fs::path directory;
+  fs::path& logs = options.one_by_one_log_directory;
+  const live::RunObserver observer{
+      .started =
+          [&](const model::Run& run, const fs::path& run_directory) {
+            directory = run_directory;
+            if (logs.empty()) logs = output_directory(run, directory) / "one_by_one_logs";
+            say(report::run_heading(run, "", "") +
+                fmt::format("\nRunning {} on {}\n", sys::count_of(run.plan.size(), "job"),
+                            sys::count_of(run.environment.workers, "worker")));
+          },
+      .listener =
+          [&](const model::Event& event) {
+            progress.show(event);
+            const auto* finished = std::get_if<model::AttemptFinished>(&event);
+            if (finished != nullptr && (options.one_by_one || options.timing))
+              leave_attempt_log(header, directory, *finished->attempt, logs);
+            if (std::holds_alternative<model::GpuFellSick>(event) &&
+                header.settings.gpu.probe_before_each_file) {
+              sys::make_directories(logs);
+              sys::write_file(logs / "dmesg.log", runner::kernel_log());
+              say(fmt::format("[X] System has become unreliable; the kernel's log is in {}\n",
+                              sys::printable((logs / "dmesg.log").native())));
+            }
+          }};
+  const model::JudgedRun judged =
+      live::execute_run(std::move(planned.run), options.request.execution, observer);
+  progress.clear();
+  if (!options.emulate.empty()) {
+    const auto cleanup = sys::capture(
+        {.argv = {"mirage", "cleanup"}, .variables = host::attempt_variables(header.settings)}, 120);
+    if (!cleanup.ok()) warn("mirage cleanup " + cleanup.complaint());
+  }
+  leave_sum_and_log(judged);
+  if (!options.output_ignore_list.empty()) write_ignore_list(judged.judgement, options.output_ignore_list);
+  if (options.timing && options.timing_log.empty())
+    options.timing_log = output_directory(header, directory) / "rocgdb_timing.log";
+  if (options.timing) sys::write_file(options.timing_log, timing_log_text(judged.judgement));
+  print_results(options, judged);
+  github.publish(judged);
+  return script_exit_code(options, judged.judgement.verdict);
+}
+
+}  // namespace
+
+int test_rocgdb(const sys::Strings& arguments, const fs::path& script) {
+  flags::Program program(
+      "test_rocgdb", "Runs ROCgdb's testsuite under GCC and LLVM, with the flags of AMD's test_rocgdb.py.",
+      flags::Program::ConfigFile::ignored);
+  RocgdbOptions options;
+  add_rocgdb_flags(program, options);
+  program.action([&] { return run(program, options, script); });
+  return program.run(arguments);
+}
+
+}  // namespace amd

@@ -1,7 +1,0 @@
-#include "app/version.h"
-
-namespace app {
-
-const char* version() { return DEJAROC_VERSION; }
-
-}  // namespace app

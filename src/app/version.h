@@ -1,7 +1,0 @@
-#pragma once
-
-namespace app {
-
-const char* version();
-
-}  // namespace app

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <optional>
+
+#include "model/run.h"
+#include "store/runs.h"
+
+// The client's side of `dejaroc serve`. A redirect is never followed, so a token goes to one host only.
+namespace archive {
+
+// From the file if one is named, else from DEJAROC_TOKEN; empty if there is none.
+std::string find_token(const fs::path& file);
+
+struct Destination {
+  // The server's own URL. Empty means that nothing is uploaded.
+  std::string url;
+  fs::path token_file;
+  // After a fault of the network or the server; the pauses are 1, 2, 4 ... seconds.
+  int retries = 3;
+  // On the steady clock.
+  std::optional<double> give_up_at;
+};
+
+struct Receipt {
+  // The run's page.
+  std::string url;
+  // "stored", "extended" or "unchanged".
+  std::string outcome;
+  // As the server judged it.
+  std::string verdict;
+  size_t logs_left_out = 0;
+};
+
+Receipt upload_run(const model::Run& run, const store::LogSource& logs, const Destination& destination);
+// "Uploaded: URL", and what else the user should know.
+std::string receipt_text(const Receipt& receipt);
+
+// The last step of a run. It says on standard error how that went, and never throws. A shard is left
+// to the merge.
+void upload_or_warn(const model::JudgedRun& judged, const Destination& destination);
+
+// From the URL of one of a run's pages. A URL may have been pasted from anywhere, so the token goes with the
+// request only if DEJAROC_SERVER or DEJAROC_UPLOAD names that server. `configurations` serve branch=NAME.
+model::Run download_run(const std::string& url, const std::vector<model::Configuration>& configurations);
+
+}  // namespace archive

@@ -1,0 +1,200 @@
+#include "gpu/pool.h"
+
+#include <span>
+#include <utility>
+
+#include "sys/clock.h"
+#include "sys/machine.h"
+
+namespace gpu {
+namespace {
+
+// A driver that is recovering a device by itself gets this long before the second and last probe.
+constexpr double kRecoveryPause = 2;
+
+std::string lock_name(const model::Gpu& gpu) { return fmt::format("gpu-{}.lock", gpu.uuid); }
+
+}  // namespace
+
+Pool::Pool(const model::Run& run, const sys::Variables& variables, const fs::path& shared, int workers)
+    : must_probe_(run.settings.gpu.probe_before_each_file),
+      leases_(run.settings.gpu.lock_directory),
+      probe_(run.settings, variables, shared) {
+  const bool wanted = std::any_of(run.plan.begin(), run.plan.end(), [](const model::Job& job) {
+    return job.gpu != model::GpuNeed::none && job.left_out.empty();
+  });
+  if (!(wanted || must_probe_) || run.environment.gpus.empty()) return;
+  for (const auto& gpu : run.environment.gpus) {
+    devices_.push_back({gpu});
+    // An unusable --lock-dir is a set-up error, and should be one before any test runs.
+    const Lease trial(leases_, {lock_name(gpu)});
+  }
+  // One holds the device while the next ones compile. More in line would leave some devices idle at the end.
+  most_pinned_ = 1 + std::clamp(workers / static_cast<int>(devices_.size()), 1, 3);
+  commissioning_ = std::thread([this] { commission(); });
+}
+
+Pool::~Pool() {
+  closing_ = true;
+  if (commissioning_.joinable()) commissioning_.join();
+}
+
+void Pool::commission() {
+  const auto cancelled = [this] { return closing_.load(); };
+  const auto guarded = [this](std::span<Device> devices, const std::function<void()>& work) {
+    try {
+      work();
+    } catch (const std::exception& error) {
+      for (auto& device : devices) retire(device, error.what(), std::nullopt);
+    }
+  };
+  guarded(devices_, [&] {
+    std::vector<model::Gpu> gpus;
+    for (const auto& device : devices_) gpus.push_back(device.gpu);
+    if (const auto obstacle = probe_.prepare(gpus, cancelled); obstacle && !cancelled()) {
+      if (must_probe_) throw sys::Error(*obstacle);
+      const std::lock_guard lock(mutex_);
+      news_.remarks.push_back(
+          fmt::format("The GPUs were not probed: {}. --gpu-probe gives a probe of your own.", *obstacle));
+    }
+  });
+  std::vector<std::jthread> probes;
+  for (auto& device : devices_) {
+    probes.emplace_back([&] { guarded({&device, 1}, [&] { examine(device, std::nullopt, cancelled); }); });
+  }
+}
+
+bool Pool::can_ever_place(model::GpuNeed need) const {
+  const std::lock_guard lock(mutex_);
+  const size_t usable =
+      std::count_if(devices_.begin(), devices_.end(), [](auto& one) { return one.health != Health::sick; });
+  // With one device left, a file that needs several would skip itself and look fine.
+  return usable >= std::min<size_t>(devices_.size(), need == model::GpuNeed::all ? 2 : 1);
+}
+
+Pool::Device* Pool::choose(const DeviceRequest& wanted) {
+  std::vector<Device*> fitting;
+  for (auto& device : devices_) {
+    if (device.health != Health::sick) fitting.push_back(&device);
+  }
+  const auto prefer = [&](auto fits) {
+    if (std::any_of(fitting.begin(), fitting.end(), fits)) std::erase_if(fitting, std::not_fn(fits));
+  };
+  prefer([&](const Device* device) { return device->gpu.id == wanted.same_as; });
+  prefer([&](const Device* device) { return !sys::has(wanted.other_than, device->gpu.id); });
+  // On a GPU board nothing can be done ahead of the lease, so there is no point in lining up.
+  const int most = wanted.need == model::GpuNeed::throughout ? 1 : most_pinned_;
+  std::erase_if(fitting, [&](const Device* device) {
+    return device->health != Health::healthy || device->pinned >= most;
+  });
+  const auto least = std::min_element(fitting.begin(), fitting.end(),
+                                      [](auto* a, auto* b) { return a->pinned < b->pinned; });
+  return least == fitting.end() ? nullptr : *least;
+}
+
+std::optional<Placement> Pool::place(const DeviceRequest& wanted) {
+  const std::lock_guard lock(mutex_);
+  const Device* chosen = choose(wanted);
+  const bool sees_all = wanted.need == model::GpuNeed::all;
+  const bool any_unprobed =
+      std::any_of(devices_.begin(), devices_.end(), [](auto& one) { return one.health == Health::unprobed; });
+  if (chosen == nullptr || ((sees_all || wanted.alone) && any_unprobed)) return std::nullopt;
+  Placement placement;
+  for (auto& device : devices_) {
+    if (device.health != Health::healthy) continue;
+    if (sees_all || &device == chosen) {
+      placement.visible.push_back(device.gpu);
+      ++device.pinned;
+    }
+    if (sees_all || wanted.alone || &device == chosen) placement.leased.push_back(lock_name(device.gpu));
+  }
+  return placement;
+}
+
+std::optional<Placement> Pool::all_devices() const {
+  const std::lock_guard lock(mutex_);
+  Placement all;
+  for (const auto& device : devices_) {
+    if (device.health == Health::unprobed) return std::nullopt;
+    all.visible.push_back(device.gpu);
+  }
+  return all;
+}
+
+void Pool::vacate(const Placement& placement) {
+  const std::lock_guard lock(mutex_);
+  for (const auto& gpu : placement.visible) --devices_[index_of(gpu)].pinned;
+}
+
+std::unique_ptr<Lease> Pool::request(const Placement& placement) {
+  return std::make_unique<Lease>(leases_, placement.leased);
+}
+
+void Pool::note_holder(const Placement& placement, const model::JobKey& job) {
+  const std::lock_guard lock(mutex_);
+  for (const auto& gpu : placement.visible) {
+    auto& holders = devices_[index_of(gpu)].holders;
+    if (holders.empty() || holders.back() != job) holders.push_back(job);
+  }
+}
+
+bool Pool::is_sick(const Placement& placement) const {
+  const std::lock_guard lock(mutex_);
+  return std::any_of(placement.visible.begin(), placement.visible.end(),
+                     [&](const auto& gpu) { return devices_[index_of(gpu)].health == Health::sick; });
+}
+
+bool Pool::examine(const Placement& placement, const std::optional<model::JobKey>& suspect,
+                   const std::function<bool()>& cancelled) {
+  bool found_sick = false;
+  for (const auto& gpu : placement.visible)
+    found_sick = examine(devices_[index_of(gpu)], suspect, cancelled) || found_sick;
+  return found_sick;
+}
+
+bool Pool::examine(Device& device, const std::optional<model::JobKey>& suspect,
+                   const std::function<bool()>& cancelled) {
+  std::optional<std::string> complaint;
+  if (probe_.exists()) {
+    Lease lease(leases_, {lock_name(device.gpu)}, Lease::Turn::first);
+    while (!lease.try_take() && !cancelled()) sys::sleep_for(0.01);
+    if (cancelled() || is_sick({.visible = {device.gpu}})) return false;
+    complaint = probe_.complaint_about(device.gpu, cancelled);
+    if (complaint && !cancelled()) {
+      sys::sleep_for(kRecoveryPause);
+      complaint = probe_.complaint_about(device.gpu, cancelled);
+    }
+    if (cancelled()) return false;
+    if (complaint) retire(device, *complaint, suspect);
+  }
+  if (complaint) return true;
+  const std::lock_guard lock(mutex_);
+  if (device.health == Health::unprobed) device.health = Health::healthy;
+  news_.probe_passed = news_.probe_passed || probe_.exists();
+  return false;
+}
+
+void Pool::retire(Device& device, const std::string& cause, const std::optional<model::JobKey>& suspect) {
+  const std::lock_guard lock(mutex_);
+  device.health = Health::sick;
+  model::SickGpu sick{
+      .host = sys::host_name(), .device = device.gpu.id, .time = sys::wall_time(), .cause = cause};
+  // Another job may have slipped in between the suspect's failure and the probe.
+  auto holder = std::find(device.holders.rbegin(), device.holders.rend(), suspect);
+  if (holder == device.holders.rend()) holder = device.holders.rbegin();
+  if (holder != device.holders.rend()) sick.last_job = *holder++;
+  if (holder != device.holders.rend()) sick.previous_job = *holder;
+  news_.sick.push_back(std::move(sick));
+}
+
+Pool::News Pool::take_news() {
+  const std::lock_guard lock(mutex_);
+  return std::exchange(news_, {});
+}
+
+size_t Pool::index_of(const model::Gpu& gpu) const {
+  return std::find_if(devices_.begin(), devices_.end(), [&](auto& one) { return one.gpu.id == gpu.id; }) -
+         devices_.begin();
+}
+
+}  // namespace gpu

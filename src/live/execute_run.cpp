@@ -1,0 +1,180 @@
+#include "live/execute_run.h"
+
+#include "doctor/doctor.h"
+#include "judge/verdict.h"
+#include "live/plan_run.h"
+#include "live/publish.h"
+#include "live/reuse.h"
+#include "live/scratch.h"
+#include "runner/scheduler.h"
+#include "store/planning.h"
+#include "store/run_directory.h"
+#include "store/runs.h"
+#include "store/seal.h"
+#include "sys/clock.h"
+#include "sys/machine.h"
+#include "sys/signals.h"
+
+namespace live {
+namespace {
+
+const double process_start = sys::steady_time();
+
+int workers_of(const ExecutionOptions& execution) {
+  return execution.workers > 0 ? execution.workers : sys::usable_cpus();
+}
+
+// One process's share of a run: all of it, or what is left of it.
+class RunExecution {
+ public:
+  RunExecution(model::Run run, const ExecutionOptions& execution)
+      : run_(std::move(run)),
+        execution_(execution),
+        history_file_(execution.history),
+        history_(history_file_.jobs()),
+        scratch_(execution.scratch),
+        options_{.workers = workers_of(execution),
+                 .deadline = stop_time(execution.deadline),
+                 .fail_fast = execution.fail_fast,
+                 .scratch = scratch_.path()} {
+    if (!run_.shard) history_.merge(store::load_history(database_.emplace(execution.database)));
+    options_.estimates = runner::estimate(run_.plan, run_.settings.suite, history_);
+  }
+
+  model::JudgedRun begin(const RunObserver& observer) {
+    runner::order_plan(run_.plan, options_.estimates, history_);
+    run_.environment.workers = options_.workers;
+    for (auto& remark : doctor::quick_checks(run_, database_ ? execution_.database : ""))
+      run_.remarks.push_back(std::move(remark));
+    if (!history_file_.complaint().empty()) run_.remarks.push_back(history_file_.complaint());
+    const fs::path directory = directory_for(run_, execution_);
+    auto recorder = store::Recorder::create(directory, run_);
+    if (database_) store::seal_run(*database_, run_, directory);
+    if (execution_.out.empty() && run_.origin != model::Origin::repro) store::mark_latest(directory);
+    return carry_out(directory, recorder, observer, Reuse::AttemptsSeen::all);
+  }
+
+  model::JudgedRun carry_out(const fs::path& directory, store::Recorder& recorder,
+                             const RunObserver& observer, Reuse::AttemptsSeen seen) {
+    if (!database_ || run_.origin == model::Origin::repro)
+      return work(directory, recorder, observer, nullptr);
+    Reuse reuse(run_, scratch_.path());
+    const bool reusing = execution_.reuse && seen == Reuse::AttemptsSeen::all;
+    model::JudgedRun judged = work(directory, recorder, observer, reusing ? &reuse : nullptr);
+    reuse.remember(*database_, judged, seen);
+    return judged;
+  }
+
+ private:
+  model::JudgedRun work(const fs::path& directory, store::Recorder& recorder, const RunObserver& observer,
+                        Reuse* reuse) {
+    sys::catch_stop_signals();
+    if (database_) store::note_location(*database_, run_, directory);
+    observer.started(run_, directory);
+    const model::Listener listener = [&](const model::Event& event) {
+      recorder.record(event);
+      observer.listener(event);
+    };
+    if (reuse != nullptr) reuse->take_earlier_results(*database_, run_, directory, listener);
+    options_.run_directory = fs::absolute(directory);
+    runner::execute(run_, options_, listener);
+    return conclude(std::move(run_), directory, database_ ? &*database_ : nullptr, history_file_, execution_);
+  }
+
+  model::Run run_;
+  const ExecutionOptions& execution_;
+  std::optional<store::Database> database_;
+  HistoryFile history_file_;
+  model::History history_;
+  RunScratch scratch_;
+  runner::Options options_;
+};
+
+bool has_gpu_jobs_left(const model::Run& run) {
+  const model::Judgement judgement = judge::judge(run);
+  return std::any_of(judgement.jobs.begin(), judgement.jobs.end(), [](const model::JobResult& job) {
+    return job.status == model::Status::not_run && job.job->gpu != model::GpuNeed::none;
+  });
+}
+
+// One verdict must not rest on two debuggers. The GPUs may differ, as on another node.
+void require_same_tools(model::Run& run) {
+  if (run.settings.agent) return;
+  model::Run here{.settings = run.settings};
+  examine_tools(here);
+  if (here.environment.debugger_hash != run.environment.debugger_hash ||
+      here.environment.debugger_version != run.environment.debugger_version) {
+    sys::fail("the debugger {} has changed since run {} began; start a new run", run.settings.debugger,
+              run.id);
+  }
+  if (here.settings.toolchains != run.settings.toolchains) {
+    sys::fail("the compilers have changed since run {} began; start a new run", run.id);
+  }
+  // They would be skipped, and the checks that passed on a GPU before would vouch for them.
+  if (run.policy.gpu_required && !run.environment.gpus.empty() && here.environment.gpus.empty() &&
+      has_gpu_jobs_left(run)) {
+    sys::fail("run {} has GPU jobs left, and there is no GPU here; resume it on a machine with one", run.id);
+  }
+  run.environment.gpus = here.environment.gpus;
+}
+
+// The record must give the same verdict as this process. A shard may have been planned on a login node, so
+// it takes the whole of its environment from here.
+void record_machine(model::Run& run, const fs::path& directory, const store::Recorder& recorder,
+                    int workers) {
+  if (run.shard) {
+    describe_machine(run);
+    run.environment.workers = workers;
+    if (run.shard->gpu_required_if_found && !run.environment.gpus.empty()) run.policy.gpu_required = true;
+  }
+  model::Run header = store::read_header(directory);
+  std::tie(header.environment, header.policy) = std::tie(run.environment, run.policy);
+  recorder.replace_header(header);
+}
+
+}  // namespace
+
+model::JudgedRun execute_run(model::Run run, const ExecutionOptions& execution, const RunObserver& observer) {
+  return RunExecution(std::move(run), execution).begin(observer);
+}
+
+fs::path directory_to_resume(const std::string& name, const fs::path& database) {
+  const archive::FoundRun found = archive::find_run(name, database);
+  if (found.run.origin == model::Origin::import) sys::fail("{} was imported, so it cannot be resumed", name);
+  if (found.directory.empty()) sys::fail("the directory of {} is gone, so it cannot be resumed", name);
+  return found.directory;
+}
+
+model::JudgedRun resume_run(const fs::path& directory, const ExecutionOptions& execution,
+                            const RunObserver& observer) {
+  auto recorder = store::Recorder::reopen(directory);
+  model::Run run = store::read_run_directory(directory);
+  require_same_tools(run);
+  record_machine(run, directory, recorder, workers_of(execution));
+  return RunExecution(std::move(run), execution)
+      .carry_out(directory, recorder, observer, Reuse::AttemptsSeen::part);
+}
+
+fs::path directory_for(const model::Run& run, const ExecutionOptions& execution) {
+  return archive::as_typed(
+      host::absolute_path(execution.out.empty() ? fs::path(archive::kDefaultRuns) / run.id : execution.out));
+}
+
+std::optional<double> stop_time(double deadline) {
+  if (deadline <= 0) return std::nullopt;
+  return process_start + deadline - std::min(deadline / 5, std::clamp(deadline / 20, 2.0, 30.0));
+}
+
+model::JudgedRun conclude(model::Run run, const fs::path& directory, const store::Database* database,
+                          const HistoryFile& history, const ExecutionOptions& execution) {
+  model::JudgedRun judged = judge::judged(std::move(run), directory);
+  write_reports(judged);
+  if (database != nullptr) store_run(*database, judged);
+  history.update(history_of(judged.judgement));
+  archive::Destination destination = execution.upload;
+  if (execution.deadline > 0) destination.give_up_at = process_start + execution.deadline;
+  archive::upload_or_warn(judged, destination);
+  return judged;
+}
+
+}  // namespace live

@@ -1,0 +1,191 @@
+#include "live/plan_run.h"
+
+#include <set>
+
+#include "codec/run_text.h"
+#include "dejagnu/runtest.h"
+#include "dejagnu/suite.h"
+#include "gpu/devices.h"
+#include "host/ci_environment.h"
+#include "host/toolchains.h"
+#include "judge/verdict.h"
+#include "runner/plan.h"
+#include "sys/clock.h"
+#include "sys/files.h"
+#include "sys/hash.h"
+#include "sys/machine.h"
+#include "sys/version.h"
+#include "xfail/expectations.h"
+
+namespace live {
+namespace {
+
+using model::GpuNeed;
+
+bool is_gpu_job(const model::Job& job) { return job.gpu != GpuNeed::none; }
+
+std::set<model::JobKey> failed_jobs(const std::string& name, const fs::path& database) {
+  const auto judged = judge::judged(archive::find_run(name, database).run);
+  std::set<model::JobKey> failed;
+  for (const auto& job : judged.judgement.jobs) {
+    if (job.status == model::Status::failed) failed.insert(job.key());
+  }
+  if (failed.empty()) sys::fail("no job failed in run {}, so --failed selects nothing", judged.run.id);
+  return failed;
+}
+
+std::set<model::JobKey> listed_jobs(const fs::path& file) {
+  if (file.empty()) return {};
+  const auto jobs = codec::decode_job_list(sys::read_text(file, 64 * sys::kMegabyte), file.native());
+  if (jobs.empty()) sys::fail("{} lists no job", file);
+  return {jobs.begin(), jobs.end()};
+}
+
+void keep_listed(std::vector<model::Job>& plan, std::set<model::JobKey> listed, const fs::path& file) {
+  std::erase_if(plan, [&](const model::Job& job) { return listed.erase(job.key) == 0; });
+  if (!listed.empty())
+    sys::fail("{} lists {}, which these tests, toolchains and boards do not include", file,
+              label_of(*listed.begin()));
+}
+
+GpuDemand gpu_demand(const Selection& selection, const PlannedRun& planned) {
+  const model::Run& run = planned.run;
+  if (selection.gpu == gpu::Mode::off || std::none_of(run.plan.begin(), run.plan.end(), is_gpu_job))
+    return GpuDemand::none;
+  const bool named =
+      !selection.tests.empty() || !selection.failed_in.empty() ||
+      (!selection.jobs_file.empty() && std::all_of(run.plan.begin(), run.plan.end(), is_gpu_job)) ||
+      std::any_of(run.plan.begin(), run.plan.end(), [](auto& job) { return job.gpu == GpuNeed::throughout; });
+  if (named || selection.gpu == gpu::Mode::required) return GpuDemand::always;
+  return planned.located.debugger_origin == "PATH" ? GpuDemand::none : GpuDemand::if_found;
+}
+
+}  // namespace
+
+PlannedRun select_jobs(const RunRequest& request) {
+  const Selection& selection = request.selection;
+  // Not in the braces: GCC 12 destroys a nested aggregate twice if a later initializer throws.
+  const host::Located located = host::locate(selection.places);
+  PlannedRun planned{.run = {.settings = request.settings, .policy = request.policy}, .located = located};
+  model::Settings& settings = planned.run.settings;
+  settings.suite = planned.located.suite;
+  settings.debugger = planned.located.debugger;
+  settings.rocm = planned.located.rocm;
+  dejagnu::require_suite(settings.suite);
+  settings.toolchains = host::name_toolchains(selection.toolchains, host::attempt_variables(settings));
+  if (settings.toolchains.empty()) sys::fail<sys::UsageError>("--toolchain names no toolchain");
+
+  std::set<model::JobKey> failed;
+  sys::Strings items = selection.tests;
+  if (!selection.failed_in.empty()) failed = failed_jobs(selection.failed_in, request.execution.database);
+  const std::set<model::JobKey> listed = listed_jobs(selection.jobs_file);
+  if (selection.tests.empty()) {
+    for (const auto& job : listed.empty() ? failed : listed) items.push_back(job.file);
+    if (items.empty()) items = dejagnu::default_selection(settings.suite);
+  }
+  auto& plan = planned.run.plan;
+  sys::Strings files = dejagnu::select_files(settings.suite, items);
+  dejagnu::apply_ignored(settings.runtest_args, files);
+  plan = runner::make_plan(settings, files, dejagnu::take_boards(settings.runtest_args));
+  if (!listed.empty()) keep_listed(plan, listed, selection.jobs_file);
+  if (!failed.empty()) {
+    std::erase_if(plan, [&](const model::Job& job) { return !failed.contains(job.key); });
+    if (plan.empty())
+      sys::fail("none of the jobs that failed in {} has these files, toolchains and boards",
+                selection.failed_in);
+  }
+  std::erase_if(settings.toolchains, [&](const model::Toolchain& toolchain) {
+    return std::none_of(plan.begin(), plan.end(),
+                        [&](auto& job) { return job.key.toolchain == toolchain.name; });
+  });
+  for (auto& job : plan) {
+    if (is_gpu_job(job) && selection.gpu == gpu::Mode::off) job.left_out = "a GPU job, left out by --gpu off";
+  }
+  return planned;
+}
+
+PlannedRun plan_run(const RunRequest& request) {
+  PlannedRun planned = select_jobs(request);
+  model::Run& run = planned.run;
+  stamp_run(run, request.labels);
+  examine_tools(run);
+  planned.gpu_demand = gpu_demand(request.selection, planned);
+  run.policy.gpu_required = planned.gpu_demand == GpuDemand::always ||
+                            (planned.gpu_demand == GpuDemand::if_found && !run.environment.gpus.empty());
+  if (request.stored_expectations || !request.xfail_files.empty()) {
+    const store::Database database(request.execution.database);
+    run.expectations = xfail::choose_lists(request.xfail_files, run.settings.suite, database);
+  }
+  attach_baseline(run, request.baseline, request.execution.database);
+  return planned;
+}
+
+void stamp_run(model::Run& run, const model::Labels& labels) {
+  run.started = sys::wall_time();
+  run.id = model::new_run_id(run.started);
+  run.labels = host::ci_labels(sys::own_variables());
+  for (const auto& [key, value] : labels) run.labels[key] = value;
+  describe_machine(run);
+}
+
+void describe_machine(model::Run& run) {
+  run.environment.host = sys::host_name();
+  run.environment.system = sys::system_description();
+  run.environment.dejaroc_version = sys::version();
+  run.environment.variables = host::recordable_variables(host::attempt_variables(run.settings));
+}
+
+void examine_tools(model::Run& run) {
+  model::Settings& settings = run.settings;
+  const auto variables = host::attempt_variables(settings);
+  dejagnu::find_installation(variables);
+  run.environment.debugger_version = host::require_debugger(settings.debugger, variables);
+  run.environment.debugger_hash = sys::hash_file(settings.debugger);
+  for (auto& toolchain : settings.toolchains) host::examine_toolchain(toolchain, variables);
+  if (!settings.launcher.empty() && !sys::find_program(settings.launcher[0], variables)) {
+    sys::fail("the launcher {} is not on PATH", settings.launcher[0]);
+  }
+  if (!settings.gpu.emulated.empty()) return;
+  // Behind a launcher, this machine's devices are not those that attempts get.
+  const auto visible = settings.launcher.empty() ? gpu::visible_gpus(variables) : std::vector<model::Gpu>();
+  run.environment.gpus = gpu::choose_gpus(visible, settings.gpu.devices, variables);
+}
+
+void attach_baseline(model::Run& run, const std::string& name, const fs::path& database) {
+  if (name.empty()) {
+    if (run.policy.fail_on == model::FailOn::fresh)
+      sys::fail<sys::UsageError>("--fail-on new needs --baseline RUN");
+    return;
+  }
+  std::set<model::Configuration> configurations;
+  for (const auto& job : run.plan) configurations.insert(configuration_of(run, job.key));
+  const auto baseline =
+      judge::judged(archive::find_run(name, database, {configurations.begin(), configurations.end()}).run);
+  std::set<model::JobKey> planned;
+  std::set<std::string> toolchains;
+  for (const auto& job : run.plan) {
+    planned.insert(job.key);
+    toolchains.insert(job.key.toolchain);
+  }
+  run.baseline_id = baseline.run.id;
+  run.baseline.clear();
+  for (const auto& job : baseline.judgement.jobs) {
+    // A .sum seldom knows this run's name for its toolchain.
+    const bool for_each =
+        baseline.run.origin == model::Origin::import && !toolchains.contains(job.key().toolchain);
+    for (const auto& toolchain : for_each ? toolchains : std::set{job.key().toolchain}) {
+      const model::JobKey key{job.key().file, toolchain, job.key().board};
+      if (job.deciding == nullptr || !planned.contains(key)) continue;
+      run.baseline.push_back({.job = key,
+                              .complete = job.deciding->complete,
+                              .failures = job.deciding->failures,
+                              .checks = job.deciding->checks});
+    }
+  }
+  for (const auto& gap : baseline.run.gaps)
+    run.remarks.push_back(fmt::format("The baseline may lack results: {}.", gap));
+  if (run.baseline.empty())
+    run.remarks.push_back(fmt::format("The baseline {} has none of this run's jobs.", run.baseline_id));
+}
+
+}  // namespace live

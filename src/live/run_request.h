@@ -1,0 +1,51 @@
+#pragma once
+
+#include "archive/find_run.h"
+#include "archive/remote.h"
+#include "gpu/mode.h"
+#include "host/rocm_tree.h"
+
+namespace live {
+
+// Which jobs there are.
+struct Selection {
+  host::Places places;
+  sys::Strings tests;
+  sys::Strings toolchains = {"gcc", "llvm"};
+  gpu::Mode gpu = gpu::Mode::automatic;
+  // Only what failed in this RUN.
+  std::string failed_in;
+  // Only the jobs that this file lists.
+  fs::path jobs_file;
+};
+
+// How this process goes about a run. None of it bears on what the results mean, so none of it is recorded.
+struct ExecutionOptions {
+  fs::path database = archive::kDefaultDatabase;
+  fs::path out;
+  fs::path history;
+  fs::path scratch;
+  // 0 means as many as there are usable CPUs.
+  int workers = 0;
+  // Seconds from the start of the process; 0 means none.
+  double deadline = 0;
+  bool fail_fast = false;
+  bool reuse = false;
+  archive::Destination upload;
+};
+
+// All that a command line can say about a run. `dejaroc run` and test_rocgdb fill it from different flags.
+struct RunRequest {
+  Selection selection;
+  // The planning fills in the suite, debugger, tree and toolchains.
+  model::Settings settings;
+  model::Policy policy;
+  std::vector<fs::path> xfail_files;
+  // Whether, with no files, the database's default list applies.
+  bool stored_expectations = true;
+  std::string baseline;
+  model::Labels labels;
+  ExecutionOptions execution;
+};
+
+}  // namespace live

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+
+#include "model/judgement.h"
+
+namespace pages {
+
+// index.html: the run's page and those of its failures, as one file of a few megabytes at most that needs
+// nothing else. `read_log` gives a file by its path in the run directory.
+std::string index_page(const model::JudgedRun& judged,
+                       const std::function<std::string(const std::string&)>& read_log);
+
+}  // namespace pages

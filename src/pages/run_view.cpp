@@ -1,0 +1,218 @@
+#include "pages/run_view.h"
+
+#include <set>
+
+#include "judge/retry.h"
+#include "report/findings.h"
+#include "report/json_values.h"
+#include "sys/clock.h"
+#include "trends/timeline.h"
+
+namespace pages {
+namespace {
+
+using codec::Json;
+using model::JobResult;
+using model::Status;
+
+constexpr size_t kMostProblems = 100;
+constexpr size_t kJobsPerProblem = 12;
+constexpr size_t kMostListed = 50;
+constexpr size_t kExcerptLines = 6;
+constexpr size_t kLongestText = 600;
+
+// Empty where there is nothing to compare the job with.
+std::optional<bool> is_new(const JobResult& job, const model::Run& run, const model::JudgedRun* previous) {
+  if (run.baseline_id.empty() && previous == nullptr) return std::nullopt;
+  const JobResult* before = previous == nullptr ? nullptr : find_job(previous->judgement, job.key());
+  const auto is_known = [&](const model::JudgedFailure& failure) {
+    if (!run.baseline_id.empty()) return failure.in_baseline;
+    return before != nullptr &&
+           std::any_of(before->failures.begin(), before->failures.end(),
+                       [&](const auto& old) { return judge::same_failure(*old.failure, *failure.failure); });
+  };
+  return std::any_of(job.failures.begin(), job.failures.end(),
+                     [&](const auto& failure) { return failure.unexpected() && !is_known(failure); });
+}
+
+Json job_line(const JobResult& job) {
+  Json json = job.key();
+  json["headline"] = sys::shorten(report::headline(*report::leading_failure(job)->failure), kLongestText);
+  json["finding"] = report::or_null(job.finding);
+  return json;
+}
+
+std::string excerpt_of(const model::Failure& failure) {
+  const std::string text = report::explanation(failure);
+  const auto lines = sys::lines(text);
+  sys::Strings kept(lines.begin(),
+                    lines.begin() + static_cast<ptrdiff_t>(std::min(lines.size(), kExcerptLines)));
+  if (lines.size() > kept.size()) kept.emplace_back("…");
+  return sys::shorten(sys::join(kept, "\n"), kLongestText);
+}
+
+void add_problems(Json& view, const model::JudgedRun& judged, const model::JudgedRun* previous) {
+  std::vector<report::Problem> problems = report::problems_in(judged.judgement);
+  std::map<const JobResult*, std::optional<bool>> novelty;
+  for (const JobResult* job : report::with_status(judged.judgement, Status::failed))
+    novelty[job] = is_new(*job, judged.run, previous);
+  const auto rank = [&](const JobResult* job) { return novelty[job].value_or(false) ? 0 : 1; };
+  for (auto& problem : problems)
+    std::stable_sort(problem.jobs.begin(), problem.jobs.end(),
+                     [&](auto* a, auto* b) { return rank(a) < rank(b); });
+  std::stable_sort(problems.begin(), problems.end(),
+                   [&](auto& a, auto& b) { return rank(a.jobs[0]) < rank(b.jobs[0]); });
+
+  Json list = Json::array();
+  for (size_t i = 0; i < std::min(problems.size(), kMostProblems); ++i) {
+    const report::Jobs& jobs = problems[i].jobs;
+    Json shown = Json::array();
+    for (size_t j = 0; j < std::min(jobs.size(), kJobsPerProblem); ++j) {
+      shown.push_back(job_line(*jobs[j]));
+      // It would only repeat the signature.
+      if (shown.back()["headline"] == problems[i].signature) shown.back()["headline"] = nullptr;
+      shown.back()["new"] = report::or_null(novelty[jobs[j]]);
+    }
+    list.push_back({{"signature", problems[i].signature},
+                    {"new", report::or_null(novelty[jobs[0]])},
+                    {"excerpt", excerpt_of(*report::leading_failure(*jobs[0])->failure)},
+                    {"more_jobs", jobs.size() - shown.size()},
+                    {"jobs", std::move(shown)}});
+  }
+  view["more_problems"] = problems.size() - list.size();
+  view["problems"] = std::move(list);
+}
+
+void add_lists(Json& view, const model::Judgement& judgement) {
+  const report::Jobs flaky = report::with_status(judgement, Status::flaky);
+  view["flaky"] = Json::array();
+  for (size_t i = 0; i < std::min(flaky.size(), kMostListed); ++i)
+    view["flaky"].push_back(job_line(*flaky[i]));
+  view["more_flaky"] = flaky.size() - view["flaky"].size();
+  view["untested"] = Json::array();
+  for (const Status status : {Status::not_run, Status::skipped}) {
+    const auto reasons = report::by_reason(judgement, status);
+    for (size_t i = 0; i < std::min(reasons.size(), kMostListed); ++i) {
+      view["untested"].push_back({{"status", status},
+                                  {"reason", sys::shorten(reasons[i].first, kLongestText)},
+                                  {"jobs", reasons[i].second.size()}});
+    }
+  }
+}
+
+void add_files(Json& view, const model::Judgement& judgement, Files files, Slice slice) {
+  std::set<std::pair<std::string, std::string>> columns;
+  std::map<std::string_view, std::set<Status>> statuses;
+  for (const auto& job : judgement.jobs) {
+    columns.emplace(job.key().toolchain, job.key().board);
+    statuses[job.key().file].insert(job.status);
+  }
+  std::vector<std::pair<Status, std::string_view>> rows;
+  for (const auto& [file, seen] : statuses) {
+    const bool plain = seen == std::set{Status::passed} || seen == std::set{Status::skipped};
+    if (files == Files::all || !plain)
+      rows.emplace_back(seen.contains(Status::failed) ? Status::failed : *seen.begin(), file);
+  }
+  std::stable_sort(rows.begin(), rows.end(), [](auto& a, auto& b) {
+    return std::pair(a.first != Status::failed, a.first) < std::pair(b.first != Status::failed, b.first);
+  });
+
+  Json table = {{"all", files == Files::all},
+                {"planned", statuses.size()},
+                {"total", rows.size()},
+                {"columns", Json::array()},
+                {"rows", Json::array()}};
+  for (const auto& [toolchain, board] : columns)
+    table["columns"].push_back({{"toolchain", toolchain}, {"board", board}});
+  for (size_t i = slice.begin(rows.size()); i < slice.end(rows.size()); ++i) {
+    Json cells = Json::array();
+    for (const auto& [toolchain, board] : columns) {
+      const JobResult* job = find_job(judgement, {std::string(rows[i].second), toolchain, board});
+      const bool ran = job != nullptr && job->deciding != nullptr;
+      cells.push_back({{"toolchain", toolchain},
+                       {"board", board},
+                       {"status", job == nullptr ? Json() : Json(job->status)},
+                       {"seconds", ran ? Json(job->deciding->seconds) : Json()},
+                       {"reused", ran && job->reused()}});
+    }
+    table["rows"].push_back({{"file", rows[i].second}, {"cells", std::move(cells)}});
+  }
+  view["files"] = std::move(table);
+}
+
+Json setup_json(const model::Run& run) {
+  Json rows = Json::array();
+  const auto add = [&](const std::string& what, const std::string& value) {
+    if (!value.empty()) rows.push_back({{"what", what}, {"value", value}});
+  };
+  const model::Environment& environment = run.environment;
+  const model::Configuration configuration = configuration_of(run, {});
+  add("debugger", environment.debugger_version);
+  add("debugger path", run.settings.debugger);
+  add("debugger build", environment.debugger_hash.substr(0, 12));
+  for (const auto& toolchain : run.settings.toolchains) add("compiler " + toolchain.name, toolchain.version);
+  add("suite", run.settings.suite);
+  add("flags", configuration.flags);
+  add("check type", configuration.check_type);
+  add("launcher", sys::shell_line(run.settings.launcher));
+  add("host", environment.host);
+  add("system", environment.system);
+  add("workers", environment.workers > 0 ? std::to_string(environment.workers) : "");
+  for (const auto& gpu : environment.gpus) {
+    add("GPU " + gpu.id,
+        std::string(sys::trim(fmt::format("{} {}{}", gpu.model, gpu.target,
+                                          gpu.driver.empty() ? "" : ", driver " + gpu.driver))));
+  }
+  for (const auto& list : run.expectations) add("expectations " + list.name, list.version);
+  add("dejaroc", environment.dejaroc_version);
+  for (const auto& [key, value] : run.labels) add("label " + key, value);
+  for (const auto& [name, value] : environment.variables) add("variable " + name, value);
+  return rows;
+}
+
+}  // namespace
+
+const JobResult* find_job(const model::Judgement& judgement, const model::JobKey& key) {
+  const auto found = std::partition_point(judgement.jobs.begin(), judgement.jobs.end(),
+                                          [&](const JobResult& job) { return job.key() < key; });
+  return found != judgement.jobs.end() && found->key() == key ? &*found : nullptr;
+}
+
+Json changes_json(const model::Run& before, const model::Run& after, const std::string& toolchain) {
+  sys::Strings names = {toolchain};
+  for (const auto& one : after.settings.toolchains) {
+    if (toolchain.empty()) names.push_back(one.name);
+  }
+  Json changes = Json::array();
+  for (const auto& name : names) {
+    for (const auto& found : trends::changes_between(before, after, name)) {
+      Json change = {{"what", found.what == "compiler" ? "compiler " + name : found.what},
+                     {"before", found.before},
+                     {"after", found.after}};
+      if (!sys::has(changes, change)) changes.push_back(std::move(change));
+    }
+  }
+  return changes;
+}
+
+Json run_view(const model::JudgedRun& judged, const model::JudgedRun* previous, Files files, Slice slice) {
+  Json view = report::run_json(judged);
+  view["origin"] = judged.run.origin;
+  const std::string verdict = report::verdict_line(judged.judgement);
+  view["summary"] = verdict.substr(verdict.find(": ") + 2);
+  view["previous"] = nullptr;
+  if (previous != nullptr) {
+    view["previous"] = {{"run", previous->run.id},
+                        {"started", sys::utc_text(previous->run.started)},
+                        {"verdict", previous->judgement.verdict},
+                        {"changes", changes_json(previous->run, judged.run)}};
+  }
+  add_problems(view, judged, previous);
+  add_lists(view, judged.judgement);
+  add_files(view, judged.judgement, files, slice);
+  view["timeline"] = timeline_json(judged);
+  view["setup"] = setup_json(judged.run);
+  return view;
+}
+
+}  // namespace pages

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "codec/model_json.h"
+#include "model/judgement.h"
+
+// What a run's page shows, as JSON; docs/api.md lists the keys. However large the run, it is bounded.
+namespace pages {
+
+// Null if the run has no such job.
+const model::JobResult* find_job(const model::Judgement& judgement, const model::JobKey& key);
+
+// A page of a list.
+struct Slice {
+  size_t offset = 0;
+  size_t limit = 0;
+
+  size_t begin(size_t total) const { return std::min(offset, total); }
+  size_t end(size_t total) const { return std::min(offset + limit, total); }
+};
+
+enum class Files { notable, all };
+
+// `previous` is the run before, or null. A failure is new if the baseline lacks it, or with no baseline, if
+// the run before does. Files are notable unless they passed, or were skipped, in every column.
+codec::Json run_view(const model::JudgedRun& judged, const model::JudgedRun* previous, Files files,
+                     Slice slice);
+
+// What judge::changes_between finds, under any toolchain of the later run, or only the one that is named.
+codec::Json changes_json(const model::Run& before, const model::Run& after,
+                         const std::string& toolchain = {});
+
+// A lane for each worker and each GPU, with its attempts. Neighbours too short to tell apart are one span.
+codec::Json timeline_json(const model::JudgedRun& judged);
+
+}  // namespace pages

@@ -1,0 +1,247 @@
+#include "repro/plan.h"
+
+#include <set>
+
+#include "dejagnu/suite.h"
+#include "host/toolchains.h"
+#include "live/plan_run.h"
+#include "repro/inert.h"
+#include "runner/plan.h"
+#include "store/seal.h"
+
+namespace repro {
+namespace {
+
+using model::Settings;
+
+constexpr int kLongestForeignTimeout = 24 * 3600;
+
+class Planner {
+ public:
+  Planner(const model::Run& original, model::Provenance provenance, model::JobKey job,
+          const LocalSetup& local)
+      : original_(original),
+        there_(original.settings),
+        job_(std::move(job)),
+        local_(local),
+        own_(provenance == model::Provenance::own),
+        plan_{.provenance = provenance},
+        here_(plan_.run.settings) {}
+
+  model::ReproPlan plan() {
+    if (own_) {
+      here_ = there_;
+    } else {
+      take_inert_settings();
+    }
+    find_places();
+    take_variables();
+    apply_local_setup();
+    model::Run& run = plan_.run;
+    run.origin = model::Origin::repro;
+    here_.toolchains = {find_toolchain()};
+    require_test();
+    run.plan = runner::make_plan(here_, {job_.file}, {job_.board});
+    run.policy.tolerated = original_.policy.tolerated;
+    if (auto list = entries_for_rerun(original_, job_); !list.entries.empty()) run.expectations = {list};
+    live::stamp_run(run, {{"repro_of", original_.id}});
+    live::examine_tools(run);
+    compare();
+    return std::move(plan_);
+  }
+
+ private:
+  void withhold(const std::string& what, const std::string& value) {
+    if (!value.empty()) plan_.withheld.push_back({what, value});
+  }
+
+  template <typename IsInert>
+  sys::Strings inert_part(const std::string& what, const sys::Strings& words, IsInert is_inert) {
+    sys::Strings inert;
+    sys::Strings rest;
+    for (const auto& word : words) {
+      if (!word.empty()) (is_inert(word) ? inert : rest).push_back(word);
+    }
+    withhold(what, sys::shell_line(rest));
+    return inert;
+  }
+
+  void take_inert_settings() {
+    here_.timeout = std::clamp(there_.timeout, 0, kLongestForeignTimeout);
+    here_.file_timeout = std::clamp(there_.file_timeout, 1, kLongestForeignTimeout);
+    here_.check_type = there_.check_type;
+    if (const auto flags = sys::split(there_.cflags, ' '); !local_.cflags) {
+      here_.cflags =
+          sys::join(inert_part("--cflags", {flags.begin(), flags.end()}, is_inert_compiler_flag), " ");
+    }
+    sys::Strings arguments = there_.runtest_args;
+    std::erase_if(arguments, [&](const std::string& one) { return sys::has(local_.runtest_args, one); });
+    here_.runtest_args = inert_part("arguments for runtest", arguments, is_inert_runtest_argument);
+    if (there_.hip_compiler == "hipcc" || there_.hip_compiler == "amdclang++") {
+      here_.hip_compiler = there_.hip_compiler;
+    } else if (!local_.hip_compiler) {
+      withhold("--hip-compiler", there_.hip_compiler);
+    }
+    if (!local_.launcher) withhold("--launcher", sys::shell_line(there_.launcher));
+    if (!local_.gpu_probe) withhold("--gpu-probe", there_.gpu.probe);
+    withhold("emulated GPU", there_.gpu.emulated);
+    withhold("sanitizer suppressions", there_.suppressions);
+  }
+
+  void find_places() {
+    host::Places places = local_.places;
+    if (own_ && places.rocm.empty()) {
+      if (!places.suite.empty()) here_.suite = host::absolute_path(places.suite);
+      if (!places.debugger.empty())
+        here_.debugger =
+            sys::find_program(places.debugger, host::attempt_variables(here_)).value_or(places.debugger);
+      return;
+    }
+    // Another tree replaces what the run's tree gave, and not what was named beside it.
+    if (own_ && places.suite.empty() && there_.suite != host::suite_in(there_.rocm))
+      places.suite = there_.suite;
+    // The bundled suite is here too, even where a ROCm tree would give another.
+    const fs::path bundled = host::bundled_suite();
+    if (!own_ && places.suite.empty() && there_.suite.filename() == bundled.filename())
+      places.suite = bundled;
+    const host::Located located = host::locate(places);
+    here_.suite = located.suite;
+    here_.debugger = located.debugger;
+    here_.rocm = located.rocm;
+  }
+
+  void take_variables() {
+    const sys::Variables present = host::attempt_variables(here_);
+    const bool other_tree = !local_.places.rocm.empty();
+    sys::Variables recorded = original_.environment.variables;
+    if (!own_) recorded.insert(there_.set_variables.begin(), there_.set_variables.end());
+    for (const auto& [name, value] : recorded) {
+      const bool same = present.contains(name) && present.at(name) == value;
+      if (same || is_of_the_moment(name) || (own_ && other_tree && name.ends_with("PATH"))) continue;
+      if (own_ || is_inert_variable(name, value)) {
+        here_.set_variables[name] = value;
+      } else {
+        withhold(name, value);
+      }
+    }
+    // What has been installed or loaded since can still be found.
+    if (here_.set_variables.contains("PATH") && present.contains("PATH"))
+      here_.set_variables["PATH"] += ":" + present.at("PATH");
+    for (const auto& [name, value] : present) {
+      if (can_be_inert(name) && !recorded.contains(name) && original_.origin != model::Origin::import)
+        here_.unset_variables.push_back(name);
+    }
+  }
+
+  void apply_local_setup() {
+    here_.cflags = local_.cflags.value_or(here_.cflags);
+    here_.hip_compiler = local_.hip_compiler.value_or(here_.hip_compiler);
+    here_.launcher = local_.launcher.value_or(here_.launcher);
+    here_.runtest_args.insert(here_.runtest_args.end(), local_.runtest_args.begin(),
+                              local_.runtest_args.end());
+    if (local_.timeout > 0) here_.timeout = local_.timeout;
+    if (local_.file_timeout > 0) here_.file_timeout = local_.file_timeout;
+    here_.gpu.devices = local_.gpus.value_or(here_.gpu.devices);
+    here_.gpu.probe = local_.gpu_probe.value_or(here_.gpu.probe);
+    if (!local_.lock_directory.empty()) here_.gpu.lock_directory = local_.lock_directory;
+    here_.retries = 0;
+    here_.keep_build_products = true;
+  }
+
+  model::Toolchain find_toolchain() const {
+    const sys::Variables variables = host::attempt_variables(here_);
+    const auto named = [&](const std::string& text) { return host::name_toolchains({text}, variables)[0]; };
+    for (const auto& text : local_.toolchains) {
+      if (text.starts_with(job_.toolchain + "=")) return named(text);
+    }
+    const model::Toolchain* recorded = model::find_toolchain(there_, job_.toolchain);
+    if (own_ && recorded != nullptr) return *recorded;
+    if (job_.toolchain == "gcc" || job_.toolchain == "llvm") return named(job_.toolchain);
+    const bool known = recorded != nullptr && !recorded->cc.empty();
+    sys::fail(
+        "the run is not this database's own, so its toolchain {0} must be defined here: give "
+        "--toolchain {0}=CC:CXX:FORTRAN{1}",
+        sys::printable(job_.toolchain),
+        known ? sys::printable(
+                    fmt::format(" (there: {}:{}:{})", recorded->cc, recorded->cxx, recorded->fortran))
+              : "");
+  }
+
+  void require_test() const {
+    dejagnu::require_suite(here_.suite);
+    if (!own_ && !is_inert_test_file(job_.file))
+      sys::fail("\"{}\" is not the name of a test file in a suite", sys::printable(job_.file));
+    if (!fs::is_regular_file(here_.suite / job_.file)) {
+      sys::fail("the suite {} has no {}; give --testsuite DIR or --rocm DIR{}", here_.suite, job_.file,
+                own_ || there_.suite.empty()
+                    ? ""
+                    : sys::printable(fmt::format(" (the run used {}), or the --db that it was started with",
+                                                 there_.suite)));
+    }
+    // This refuses the suite's libraries and boards.
+    dejagnu::select_files(here_.suite, {job_.file});
+    const std::string board(sys::split(job_.board, '/')[0]);
+    const bool inert = is_inert_board(job_.board) &&
+                       (board == "unix" || fs::exists(here_.suite / "boards" / (board + ".exp")));
+    if (!own_ && !inert && !local_.board_named) {
+      sys::fail("the run's board is not known to be harmless; if you want it, give --board {}",
+                sys::printable(sys::shell_quote(job_.board)));
+    }
+  }
+
+  void compare() {
+    const model::Environment& before = original_.environment;
+    const model::Environment& now = plan_.run.environment;
+    const auto note = [&](const char* what, const std::string& there, const std::string& here) {
+      if (there != here) plan_.differences.push_back({what, there, here});
+    };
+    const auto of_gpus = [](const model::Environment& environment, std::string model::Gpu::*field) {
+      std::set<std::string> values;
+      for (const auto& gpu : environment.gpus) values.insert(gpu.*field);
+      return sys::join({values.begin(), values.end()}, ", ");
+    };
+    note("debugger", before.debugger_version, now.debugger_version);
+    if (before.debugger_version == now.debugger_version && !before.debugger_hash.empty())
+      note("debugger's build", before.debugger_hash.substr(0, 12), now.debugger_hash.substr(0, 12));
+    const model::Toolchain* toolchain = model::find_toolchain(there_, job_.toolchain);
+    note("compiler", toolchain != nullptr ? toolchain->version : "", here_.toolchains[0].version);
+    if (toolchain != nullptr)
+      note("missing compilers", sys::join(toolchain->missing, ", "),
+           sys::join(here_.toolchains[0].missing, ", "));
+    note("GPU", of_gpus(before, &model::Gpu::model), of_gpus(now, &model::Gpu::model));
+    note("GPU target", configuration_of(original_, job_).gpu, configuration_of(plan_.run, job_).gpu);
+    note("driver", of_gpus(before, &model::Gpu::driver), of_gpus(now, &model::Gpu::driver));
+    note("flags", configuration_of(original_, job_).flags, configuration_of(plan_.run, job_).flags);
+    note("system", before.system, now.system);
+    note("host", before.host, now.host);
+  }
+
+  const model::Run& original_;
+  const Settings& there_;
+  model::JobKey job_;
+  const LocalSetup& local_;
+  bool own_;
+  model::ReproPlan plan_;
+  Settings& here_;
+};
+
+}  // namespace
+
+bool is_of_the_moment(const std::string& variable) {
+  return variable == "TERM" || variable.starts_with("SLURM_") || variable.ends_with("_VISIBLE_DEVICES") ||
+         variable == "GPU_DEVICE_ORDINAL";
+}
+
+bool is_own_run(const model::JudgedRun& original, const fs::path& database) {
+  return fs::exists(database) &&
+         store::is_sealed(store::Database(database), original.run, original.directory);
+}
+
+model::ReproPlan plan_repro(const model::Run& original, model::Provenance provenance,
+                            const model::JobKey& job, const LocalSetup& local) {
+  if (original.settings.agent)
+    sys::fail("run {} is of the debug agent's suite; run test_rocr-debug-agent again", original.id);
+  return Planner(original, provenance, job, local).plan();
+}
+
+}  // namespace repro

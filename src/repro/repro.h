@@ -1,0 +1,43 @@
+#pragma once
+
+#include "live/execute_run.h"
+#include "model/repro.h"
+#include "repro/replay.h"
+#include "repro/reproduction.h"
+#include "sys/files.h"
+
+namespace repro {
+
+// Runs a repro's plan, once or many times, and then opens the debugger on what it left.
+class Repro {
+ public:
+  enum class Until { all_tries, reproduced };
+  using OnTry = std::function<void(const Tries& so_far, const RerunResult& rerun_result)>;
+
+  Repro(const model::ReproPlan& plan, const Target& target, live::ExecutionOptions execution);
+
+  // Each try is a run of its own. Only the directory of the most telling one is kept. A first try that is
+  // skipped is the last, and so is one that is interrupted.
+  const Tries& run(int count, Until until, const OnTry& on_try);
+
+  // The commands of the kept try up to its failure or, if it has none, to the check that failed there.
+  Replay plan_replay() const;
+  // Returns when the user leaves the debugger.
+  void debug(const Replay& replay) const;
+
+ private:
+  const model::ReproPlan& plan_;
+  const Target& target_;
+  live::ExecutionOptions execution_;
+  // Attempts work under it, so that it is safe to make their paths again for the debugger.
+  sys::TempDir scratch_;
+  Tries tries_;
+};
+
+std::string repro_script(const model::ReproPlan& plan, const model::Run& original);
+
+// The part of the original's log that leads up to the failure; empty if the log is not to be had.
+std::string stored_transcript(const model::JudgedRun& original, const RecordedFailure& recorded,
+                              const fs::path& database);
+
+}  // namespace repro

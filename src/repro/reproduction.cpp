@@ -1,0 +1,156 @@
+#include "repro/reproduction.h"
+
+#include <cmath>
+#include <set>
+
+#include "judge/job_judge.h"
+#include "judge/retry.h"
+#include "xfail/list_edits.h"
+
+namespace repro {
+namespace {
+
+using model::JobResult;
+using model::JudgedFailure;
+using model::Status;
+
+constexpr double kMissed = 0.01;
+
+int urgency_of(const JobResult& job) {
+  if (job.status == Status::failed) return job.fails_run ? 4 : 3;
+  return job.status == Status::flaky ? 2 : job.status == Status::expected ? 1 : 0;
+}
+
+// The first part says which failures matter most; the second, which of those explains the others.
+auto rank_of(const JudgedFailure& one) {
+  return std::pair(std::tuple(!one.unexpected(), one.in_baseline, one.follows),
+                   one.failure->kind != model::Kind::crash);
+}
+
+bool has_check(const JobResult& job, const std::string& check) {
+  return std::any_of(job.attempts.begin(), job.attempts.end(), [&](const model::Attempt* attempt) {
+    return attempt->standing == model::Standing::counts &&
+           std::any_of(
+               attempt->failures.begin(), attempt->failures.end(),
+               [&](const model::Failure& failure) { return failure.check == model::bare_name(check); });
+  });
+}
+
+std::vector<const JobResult*> fitting_jobs(const model::JudgedRun& judged, const JobChoice& choice) {
+  std::vector<const JobResult*> jobs;
+  for (const auto& job : judged.judgement.jobs) jobs.push_back(&job);
+  const auto keep = [&](const std::string& wanted, std::string_view what, auto fits) {
+    if (wanted.empty()) return;
+    std::erase_if(jobs, [&](const JobResult* job) { return !fits(*job); });
+    if (jobs.empty()) sys::fail("run {} has no such job: none {} {}", judged.run.id, what, wanted);
+  };
+  keep(choice.file, "is of the file",
+       [&](auto& job) { return xfail::names_file(choice.file, job.key().file); });
+  keep(choice.toolchain, "has the toolchain",
+       [&](auto& job) { return job.key().toolchain == choice.toolchain; });
+  keep(choice.board, "has the board", [&](auto& job) { return job.key().board == choice.board; });
+  keep(choice.check, "failed the check", [&](auto& job) { return has_check(job, choice.check); });
+  // A report names the board only if it is not the default one.
+  std::stable_sort(jobs.begin(), jobs.end(), [](auto* a, auto* b) {
+    return std::pair(urgency_of(*a), a->key().board == "unix") >
+           std::pair(urgency_of(*b), b->key().board == "unix");
+  });
+  return jobs;
+}
+
+}  // namespace
+
+Target choose_target(const model::JudgedRun& judged, const JobChoice& choice) {
+  const auto jobs = fitting_jobs(judged, choice);
+  if (jobs.empty() || (choice.file.empty() && choice.check.empty() && urgency_of(*jobs[0]) < 2))
+    sys::fail("no job failed or flaked in run {}; name a file to run it again all the same", judged.run.id);
+  Target target{.job = jobs[0]};
+  std::copy_if(jobs.begin() + 1, jobs.end(), std::back_inserter(target.others),
+               [](const JobResult* job) { return urgency_of(*job) >= 2; });
+
+  const judge::JobJudge job_judge(judged.run);
+  const auto attempts = judge::counting(target.job->attempts);
+  std::vector<std::pair<const model::Attempt*, JudgedFailure>> all;
+  for (const auto* attempt : attempts) {
+    for (auto& one : job_judge.judge(*target.job->job, {attempt}).failures) {
+      if (choice.check.empty() || one.failure->check == model::bare_name(choice.check))
+        all.emplace_back(attempt, std::move(one));
+    }
+  }
+  std::stable_sort(all.begin(), all.end(),
+                   [](auto& a, auto& b) { return rank_of(a.second) < rank_of(b.second); });
+  std::set<const model::Attempt*> failing;
+  for (const auto& [attempt, one] : all) {
+    if (rank_of(one).first != rank_of(all[0].second).first) break;
+    target.failures.push_back({attempt, one.failure});
+    failing.insert(attempt);
+  }
+  target.attempts = {static_cast<int>(failing.size()), static_cast<int>(attempts.size())};
+  return target;
+}
+
+RerunResult compare_rerun(const Target& target, const JobResult& rerun) {
+  if (rerun.deciding == nullptr) return {.reason = rerun.reason};
+  const model::Attempt& attempt = *rerun.deciding;
+  for (const auto& recorded : target.failures) {
+    for (const auto& failure : attempt.failures) {
+      if (judge::same_failure(*recorded.failure, failure)) return {RerunOutcome::reproduced, &failure};
+    }
+  }
+  RerunResult rerun_result;
+  const JudgedFailure* other = nullptr;
+  for (const auto& one : rerun.failures) {
+    if (one.unexpected() && (other == nullptr || rank_of(one) < rank_of(*other))) other = &one;
+  }
+  // A check that never spoke was got past only if nothing else went wrong.
+  const auto is_past = [&](const RecordedFailure& recorded) {
+    const auto& check = recorded.failure->check;
+    const auto is_it = [&](const model::Check& one) { return check == model::bare_name(one.name); };
+    const bool spoke = std::any_of(attempt.checks.begin(), attempt.checks.end(), is_it);
+    const bool failed =
+        check && std::any_of(attempt.failures.begin(), attempt.failures.end(), [&](auto& now) {
+          return now.check == check && now.ordinal == recorded.failure->ordinal;
+        });
+    return !failed && (spoke || other == nullptr) &&
+           judge::got_past(attempt, *recorded.attempt, *recorded.failure);
+  };
+  const auto enough = target.failures.begin() + std::min<ptrdiff_t>(std::ssize(target.failures), 50);
+  rerun_result.got_past = tested_something(attempt) && std::all_of(target.failures.begin(), enough, is_past);
+  if (other != nullptr) {
+    // With no failure on record, any failure is what the user is after.
+    rerun_result.outcome = target.failures.empty() ? RerunOutcome::reproduced : RerunOutcome::different;
+    rerun_result.failure = other->failure;
+  } else if (rerun_result.got_past) {
+    rerun_result.outcome = RerunOutcome::passed;
+  } else {
+    rerun_result.reason =
+        rerun.reason.empty() ? "what failed there is skipped or left out here" : rerun.reason;
+  }
+  return rerun_result;
+}
+
+model::ExpectationList entries_for_rerun(const model::Run& run, const model::JobKey& job) {
+  model::ExpectationList list{.name = "run " + run.id};
+  for (const auto* entry : judge::Matcher(run).applying_to(job)) {
+    if (entry->expect == model::Expect::skip) continue;
+    list.entries.push_back(*entry);
+    list.entries.back().when = {};
+  }
+  return list;
+}
+
+double chance_of_failure(const trends::Rate& attempts, const trends::Rate& history) {
+  const bool always = attempts.failures == attempts.tries;
+  if (history.failures == 0) return always || attempts.failures == 0 ? 1 : attempts.value();
+  // A flake that rare would hardly have lasted through all those retries.
+  if (always && std::pow(history.value(), attempts.tries - 1) < kMissed) return 1;
+  return always || attempts.failures == 0 || history.failures < history.tries ? history.value()
+                                                                              : attempts.value();
+}
+
+int tries_needed(double chance) {
+  if (chance >= 1) return 1;
+  return static_cast<int>(std::min<double>(kMostTries, std::ceil(std::log(kMissed) / std::log1p(-chance))));
+}
+
+}  // namespace repro

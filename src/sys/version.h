@@ -1,0 +1,7 @@
+#pragma once
+
+namespace sys {
+
+const char* version();
+
+}  // namespace sys

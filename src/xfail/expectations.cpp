@@ -1,0 +1,77 @@
+#include "xfail/expectations.h"
+
+#include "codec/expectation_text.h"
+#include "host/rocm_tree.h"
+#include "judge/matcher.h"
+#include "store/expectation_lists.h"
+#include "sys/clock.h"
+#include "sys/files.h"
+#include "sys/machine.h"
+
+namespace xfail {
+namespace {
+
+std::optional<std::string> list_named_by(const std::string& file) {
+  return file.starts_with(kListPrefix) ? std::optional(file.substr(kListPrefix.size())) : std::nullopt;
+}
+
+}  // namespace
+
+model::ExpectationList read_list_file(const fs::path& path) {
+  auto list = codec::decode_expectations(sys::read_text(path, kLargestListFile), path.native(), path.stem());
+  judge::validate(list, path.native());
+  if (list.name == kDefaultList) list.name = path.has_extension() ? path.filename() : "./default";
+  return list;
+}
+
+std::vector<model::ExpectationList> choose_lists(const std::vector<fs::path>& files, const fs::path& suite,
+                                                 const store::Database& database) {
+  std::vector<model::ExpectationList> lists;
+  const auto add_file = [&](const fs::path& path) {
+    lists.push_back(read_list_file(path));
+    store::save_list(database, lists.back(),
+                     {sys::wall_time(), sys::user_name(), fmt::format("read from {}", path.filename())});
+  };
+  const auto add_default = [&] {
+    if (auto stored = store::newest_list(database, kDefaultList)) lists.push_back(std::move(*stored));
+    if (std::error_code error; fs::equivalent(suite, host::bundled_suite(), error))
+      add_file(sys::data_directory() / "xfail/bundled.json");
+  };
+  if (files.empty()) add_default();
+  for (const auto& file : files) {
+    const auto name = list_named_by(file);
+    if (!name) {
+      add_file(file);
+    } else if (*name == kDefaultList) {
+      add_default();
+    } else {
+      lists.push_back(stored_list(database.path(), *name));
+    }
+  }
+  return lists;
+}
+
+void replace_lists(model::Run& run, const sys::Strings& files, const fs::path& database) {
+  if (files.empty()) return;
+  const bool with_default = sys::has(files, fmt::format("{}{}", kListPrefix, kDefaultList));
+  std::erase_if(run.expectations,
+                [&](const auto& list) { return !with_default || list.name != kBundledList; });
+  for (const auto& file : files) {
+    const auto name = list_named_by(file);
+    run.expectations.push_back(name ? stored_list(database, *name) : read_list_file(file));
+  }
+}
+
+model::ExpectationList stored_list(const fs::path& database_path, const std::string& name) {
+  sys::Strings names;
+  if (fs::exists(database_path)) {
+    const store::Database database(database_path);
+    if (auto list = store::newest_list(database, name)) return std::move(*list);
+    names = store::list_names(database);
+  }
+  if (name == kDefaultList) return {.version = codec::version_of({})};
+  sys::fail("{} has no list \"{}\"{}", database_path, name,
+            names.empty() ? "" : "; it has " + sys::join(names, ", "));
+}
+
+}  // namespace xfail

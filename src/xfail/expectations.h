@@ -1,0 +1,29 @@
+#pragma once
+
+#include "model/run.h"
+#include "store/database.h"
+
+namespace xfail {
+
+inline constexpr const char* kDefaultList = "default";
+inline constexpr const char* kBundledList = "bundled";
+// Where --xfail takes a file, "list=NAME" stands for a list in the database.
+inline constexpr std::string_view kListPrefix = "list=";
+inline constexpr size_t kLargestListFile = 64U << 20U;
+
+// Reads and checks a list's file, ours or AMD's. A file never stands for the database's list `default`,
+// which other branches use: one that has that name goes by its file name.
+model::ExpectationList read_list_file(const fs::path& path);
+
+// The lists that judge a run: the files, each stored as a version; or with none, the database's list
+// `default`. For the bundled suite, its own list goes with `default`.
+std::vector<model::ExpectationList> choose_lists(const std::vector<fs::path>& files, const fs::path& suite,
+                                                 const store::Database& database);
+
+// Puts these lists in place of those that the run was judged by, and stores nothing.
+void replace_lists(model::Run& run, const sys::Strings& files, const fs::path& database);
+
+// The newest version. Throws if there is no such list, but `default` is there from the start.
+model::ExpectationList stored_list(const fs::path& database, const std::string& name);
+
+}  // namespace xfail

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "model/expectation.h"
+
+// Changes to the entries of a list. Each leaves them in the one order that files are written in.
+namespace xfail {
+
+using Entries = std::vector<model::Expectation>;
+
+// Sorts the entries, their checks and their kinds, and drops repeats.
+void put_in_order(Entries& entries);
+
+// An entry that covers the same as an old one takes its place. One that differs from an old one only in its
+// checks gives them to that one.
+void add_entries(Entries& entries, const Entries& added);
+
+// Whether a file, directory or glob that the user typed stands for this file. A file may go by its last part.
+bool names_file(const std::string& typed, const std::string& file);
+
+struct Removal {
+  // Ids, or files as the entries spell them; failing both, what names_file() takes.
+  sys::Strings subjects;
+  std::string toolchain;
+  // With some, only these are taken out of the entries.
+  sys::Strings checks;
+};
+// Throws if a subject or a check is in no entry.
+void remove_entries(Entries& entries, const Removal& removal);
+
+// Takes the checks out of each entry that equals `entry`, or with none the entry itself. An entry that is
+// left with no check goes too, since it would cover the whole file.
+void narrow(Entries& entries, const model::Expectation& entry, const sys::Strings& checks);
+
+struct Change {
+  Entries removed;
+  Entries added;
+};
+Change change_between(Entries before, Entries after);
+
+}  // namespace xfail
