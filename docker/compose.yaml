@@ -1,4 +1,4 @@
-# The results server, and a GPU test run that uploads to it; see docs/containers.md.
+# The results server, and a GPU test run that uploads to it; see docs/guides/containers.md.
 name: dejaroc
 
 services:

@@ -1,4 +1,4 @@
-"""Shows dejaroc's jobs as pytest items; see docs/pytest.md.
+"""Shows dejaroc's jobs as pytest items; see docs/guides/pytest.md.
 
 pytest selects the jobs and reports them. One dejaroc run schedules and judges them, and says what each
 outcome is.

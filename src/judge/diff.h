@@ -2,7 +2,7 @@
 
 #include "model/judgement.h"
 
-// What differs between two runs, check by check; docs/diff.md has the rules.
+// What differs between two runs, check by check; docs/guides/diff.md has the rules.
 namespace judge {
 
 // `changed` is any other move between outcomes, such as PASS to KFAIL.

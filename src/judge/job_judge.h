@@ -5,7 +5,7 @@
 
 namespace judge {
 
-// Gives a job its status from its attempts, by the table in docs/verdict.md.
+// Gives a job its status from its attempts, by the table in docs/concepts.md.
 class JobJudge {
  public:
   explicit JobJudge(const model::Run& run);

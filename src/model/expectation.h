@@ -27,7 +27,7 @@ struct When {
   bool operator==(const When&) const = default;
 };
 
-// An entry of the XFAIL database; docs/expectations.md gives the meaning of each field.
+// An entry of the XFAIL database; docs/reference/expectations.md gives the meaning of each field.
 struct Expectation {
   std::string file;
   sys::Strings checks;

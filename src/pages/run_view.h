@@ -3,7 +3,8 @@
 #include "codec/model_json.h"
 #include "model/judgement.h"
 
-// What a run's page shows, as JSON; docs/api.md lists the keys. However large the run, it is bounded.
+// What a run's page shows, as JSON; docs/reference/api.md lists the keys. However large the run, it is
+// bounded.
 namespace pages {
 
 // Null if the run has no such job.

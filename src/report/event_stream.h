@@ -9,7 +9,7 @@ namespace report {
 
 // The file of --events: JSON lines for a program that shows the run its own way, as the pytest plugin does.
 // There is one line for the start, one for each job as soon as its status is final, and one for the
-// verdict; docs/pytest.md lists their keys.
+// verdict; docs/reference/formats.md lists their keys.
 class EventStream {
  public:
   // With an empty path, nothing is written.

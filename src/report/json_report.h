@@ -4,7 +4,7 @@
 
 namespace report {
 
-// report.json; docs/formats.md lists its keys.
+// report.json; docs/reference/formats.md lists its keys.
 std::string json_report(const model::JudgedRun& judged);
 
 // What `list --format json` prints.

@@ -5,7 +5,7 @@
 
 namespace runner {
 
-// For each CPU job, a hash of all that its result can depend on; docs/performance.md lists what that is.
+// For each CPU job, a hash of all that its result can depend on; docs/guides/reuse.md lists what that is.
 // Files count by content and not by place, so a tree that CI unpacks anew still matches. When in doubt, a job
 // has no key.
 class InputKeys {

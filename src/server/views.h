@@ -4,7 +4,8 @@
 #include "server/request.h"
 #include "store/dashboard.h"
 
-// What each page shows, as the JSON that the API gives; docs/api.md lists the parameters and the keys.
+// What each page shows, as the JSON that the API gives; docs/reference/api.md lists the parameters and the
+// keys.
 namespace server {
 
 using codec::Json;

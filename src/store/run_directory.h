@@ -3,7 +3,7 @@
 #include "model/event.h"
 #include "sys/files.h"
 
-// The run directory is the record of a run; docs/formats.md describes its files.
+// The run directory is the record of a run; docs/reference/formats.md describes its files.
 namespace store {
 
 bool is_run_directory(const fs::path& directory);
