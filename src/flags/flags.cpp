@@ -71,7 +71,8 @@ void add_to_outline(const CLI::App& app, const std::string& path, Outline& outli
 [[noreturn]] void generate(const CLI::App& app, const std::string& what) {
   Outline outline;
   add_to_outline(app, app.get_name(), outline);
-  fmt::print("{}", what == "man" ? man_page(outline) : bash_completion(outline));
+  const auto document = what == "man" ? man_page : what == "markdown" ? markdown_page : bash_completion;
+  fmt::print("{}", document(outline));
   throw CLI::Success();
 }
 
@@ -149,8 +150,8 @@ Program::Program(const std::string& name, const std::string& description, Config
   app_->set_version_flag("--version", fmt::format("dejaroc {}", sys::version()));
   app_->get_formatter()->column_width(34);
   choice(
-      "--generate", {"man", "bash"}, [this](const std::string& what) { generate(*app_, what); },
-      "Print the man page or the bash completion, and exit");
+      "--generate", {"man", "markdown", "bash"}, [this](const std::string& what) { generate(*app_, what); },
+      "Print the man page, its Markdown form or the bash completion, and exit");
   // No variable or config file may turn a run into this.
   settable_names_.clear();
   if (config == ConfigFile::read) {

@@ -30,6 +30,8 @@ struct CommandOutline {
 using Outline = std::vector<CommandOutline>;
 
 std::string man_page(const Outline& outline);
+// A section with a heading of the second level, for the manual's page of commands.
+std::string markdown_page(const Outline& outline);
 std::string bash_completion(const Outline& outline);
 
 }  // namespace flags
