@@ -31,4 +31,4 @@ install(DIRECTORY harness testsuites xfail DESTINATION share/dejaroc ${left_out}
         PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 install(DIRECTORY ${CMAKE_BINARY_DIR}/share/man ${CMAKE_BINARY_DIR}/share/bash-completion DESTINATION ${documents})
 install(DIRECTORY docs DESTINATION ${documents}/doc/dejaroc)
-install(FILES LICENSE README.md DESTINATION ${documents}/doc/dejaroc OPTIONAL)
+install(FILES LICENSE README.md CHANGELOG.md DESTINATION ${documents}/doc/dejaroc OPTIONAL)
