@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "report/findings.h"
+#include "report/wording.h"
 
 namespace amd {
 namespace {
@@ -24,12 +24,11 @@ std::string subsection(std::string_view toolchain) {
 }
 
 bool has_failed(const JobResult& job) {
-  return std::any_of(job.failures.begin(), job.failures.end(),
-                     [](const JudgedFailure& failure) { return !failure.tolerated; });
+  return std::ranges::any_of(job.failures, [](const JudgedFailure& failure) { return !failure.tolerated; });
 }
 
-report::Jobs jobs_of(const model::Judgement& judgement, const std::string& toolchain) {
-  report::Jobs jobs;
+model::JobResults jobs_of(const model::Judgement& judgement, const std::string& toolchain) {
+  model::JobResults jobs;
   for (const auto& job : judgement.jobs) {
     if (job.key().toolchain == toolchain) jobs.push_back(&job);
   }
@@ -39,7 +38,7 @@ report::Jobs jobs_of(const model::Judgement& judgement, const std::string& toolc
 // Pairs of file and text, in the order of the files.
 using Entries = std::vector<std::pair<std::string, std::string>>;
 
-std::map<std::string, Entries> categories_of(const report::Jobs& jobs) {
+std::map<std::string, Entries> categories_of(const model::JobResults& jobs) {
   std::map<std::string, Entries> categories;
   for (const JobResult* job : jobs) {
     if (job->deciding == nullptr) continue;
@@ -192,7 +191,7 @@ std::string final_status(const model::JudgedRun& judged) {
   for (const auto& toolchain : judged.judgement.toolchains)
     text += toolchain_status(judged.judgement, toolchain);
   std::map<std::string, size_t> skipped_on_gpu;
-  for (const JobResult* job : report::with_status(judged.judgement, Status::skipped)) {
+  for (const JobResult* job : judge::with_status(judged.judgement, Status::skipped)) {
     if (job->job->gpu != model::GpuNeed::none) ++skipped_on_gpu[job->reason];
   }
   for (const auto& [reason, count] : skipped_on_gpu) {
@@ -203,7 +202,7 @@ std::string final_status(const model::JudgedRun& judged) {
 
 std::string overall_status(const model::JudgedRun& judged) {
   std::string text;
-  for (const auto& notice : report::notices(judged)) text += fmt::format("{} {}\n", kNote, printable(notice));
+  for (const auto& notice : judged.findings.notices) text += fmt::format("{} {}\n", kNote, printable(notice));
   for (const auto& reason : judged.judgement.reasons) text += fmt::format("{} {}\n", kBad, printable(reason));
   text += fmt::format("Run {} took {}, and is in {}\n", judged.run.id,
                       sys::duration_text(seconds_of(judged.run)), printable(judged.directory.native()));

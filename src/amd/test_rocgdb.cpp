@@ -11,9 +11,9 @@
 #include "live/execute_run.h"
 #include "live/plan_run.h"
 #include "report/console.h"
-#include "report/findings.h"
 #include "report/github.h"
 #include "report/progress.h"
+#include "report/wording.h"
 #include "runner/evidence.h"
 #include "sys/machine.h"
 
@@ -124,8 +124,8 @@ void complete_request(const flags::Flags& flags, RocgdbOptions& options, const f
 
 void print_results(const RocgdbOptions& options, const model::JudgedRun& judged) {
   constexpr size_t kMostLogLines = 5000;
-  const report::Jobs failed = report::with_status(judged.judgement, model::Status::failed);
-  for (const auto* job : options.skip_failed_test_log ? report::Jobs() : failed) {
+  const model::JobResults failed = judge::with_status(judged.judgement, model::Status::failed);
+  for (const auto* job : options.skip_failed_test_log ? model::JobResults() : failed) {
     say(section("Contents of gdb.log: " + sys::printable(label_of(job->key()))) +
         report::quoted(sys::read_if_there(judged.directory / log_of(*job->deciding)), "", kMostLogLines));
   }

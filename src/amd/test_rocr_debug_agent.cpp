@@ -73,8 +73,7 @@ model::Run plan(Options& options, const fs::path& script) {
 // Each result that failed in some attempt, but not in the one that decides.
 std::string flakes_text(const model::JobResult& job) {
   const auto failed_in = [](const model::Attempt& attempt, const std::string& name) {
-    return std::any_of(attempt.failures.begin(), attempt.failures.end(),
-                       [&](auto& failure) { return failure.check == name; });
+    return std::ranges::any_of(attempt.failures, [&](auto& failure) { return failure.check == name; });
   };
   sys::Strings names;
   for (const auto* attempt : job.attempts) {

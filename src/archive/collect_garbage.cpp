@@ -90,8 +90,9 @@ class Collector {
         result_.directories.push_back({.path = path, .kept_because = error.what()});
       }
     }
-    std::sort(candidates.begin(), candidates.end(),
-              [](auto& a, auto& b) { return std::tie(a.started, a.path) > std::tie(b.started, b.path); });
+    std::ranges::sort(candidates, [](auto& a, auto& b) {
+      return std::tie(a.started, a.path) > std::tie(b.started, b.path);
+    });
     return candidates;
   }
 

@@ -8,6 +8,7 @@
 #include "codec/run_document.h"
 #include "judge/matcher.h"
 #include "report/style.h"
+#include "store/run_names.h"
 #include "sys/clock.h"
 #include "sys/environment.h"
 #include "sys/signals.h"
@@ -127,7 +128,7 @@ std::string find_token(const fs::path& file) {
   constexpr size_t kLongestToken = 1024;
   // The HTTP library takes a percent sign in a header for an escape.
   const auto fits = [](char c) { return c > ' ' && c <= '~' && c != '%'; };
-  if (token.size() > kLongestToken || !std::all_of(token.begin(), token.end(), fits))
+  if (token.size() > kLongestToken || !std::ranges::all_of(token, fits))
     sys::fail("{} must hold one word of ASCII with no %, such as `openssl rand -hex 32` prints", source);
   return token;
 }
@@ -191,14 +192,14 @@ model::Run download_run(const std::string& url, const std::vector<model::Configu
   const size_t at = path.find(kRuns);
   if (at == std::string::npos) sys::fail("{} is not a run's URL, which ends in /runs/ID", url);
   std::string name = path.substr(at + kRuns.size());
-  if (!name.starts_with("branch=")) name = name.substr(0, name.find('/'));
+  if (!store::branch_named_by(name)) name = name.substr(0, name.find('/'));
   path.resize(path.substr(0, at).ends_with(kApi) ? at - kApi.size() : at);
 
   const bool trusted = is_own_server(call.server);
   if (trusted) call.token = find_token(sys::variable("DEJAROC_TOKEN_FILE").value_or(""));
   call.request.method = "GET";
   call.request.path = fmt::format("{}{}{}{}/document", path, kApi, kRuns, name);
-  if (name.starts_with("branch="))
+  if (store::branch_named_by(name))
     call.request.path += "?configurations=" + sys::percent_encoded(codec::dump(configurations));
 
   const Answer answer = send(call);

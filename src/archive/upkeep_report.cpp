@@ -1,7 +1,7 @@
 #include "archive/upkeep_report.h"
 
 #include "codec/model_json.h"
-#include "report/findings.h"
+#include "report/wording.h"
 
 namespace archive {
 namespace {

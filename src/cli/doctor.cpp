@@ -22,8 +22,8 @@ int doctor(const Options& options) {
   report::print(stdout, options.format == flags::Format::json
                             ? doctor::diagnoses_json(found)
                             : doctor::diagnoses_text(found, report::Style::of(stdout)));
-  const bool problem = std::any_of(found.begin(), found.end(),
-                                   [](auto& one) { return one.severity == model::Severity::problem; });
+  const bool problem =
+      std::ranges::any_of(found, [](auto& one) { return one.severity == model::Severity::problem; });
   return problem ? flags::kFail : flags::kPass;
 }
 

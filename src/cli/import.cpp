@@ -38,8 +38,7 @@ int import_all(Options& options) {
     }
   }
   if (options.format == flags::Format::json) report::print(stdout, archive::import_json(lines));
-  const bool all_read =
-      std::all_of(lines.begin(), lines.end(), [](auto& line) { return line.error.empty(); });
+  const bool all_read = std::ranges::all_of(lines, [](auto& line) { return line.error.empty(); });
   return all_read ? flags::kPass : flags::kSetUpError;
 }
 

@@ -26,7 +26,7 @@ bool is_shown(const model::Expectation& entry, const Options& options) {
   const auto is_about = [&](const std::string& typed) {
     return xfail::names_file(typed, entry.file) || sys::glob_matches(entry.file, typed);
   };
-  return (options.files.empty() || std::any_of(options.files.begin(), options.files.end(), is_about)) &&
+  return (options.files.empty() || std::ranges::any_of(options.files, is_about)) &&
          (options.toolchain.empty() || entry.when.toolchain.empty() ||
           sys::glob_matches(sys::lower(entry.when.toolchain), sys::lower(options.toolchain)));
 }

@@ -4,7 +4,7 @@
 
 #include "cli/xfail_flags.h"
 #include "judge/matcher.h"
-#include "report/findings.h"
+#include "report/wording.h"
 #include "sys/unpack.h"
 #include "xfail/list_exchange.h"
 #include "xfail/list_report.h"

@@ -42,7 +42,7 @@ std::vector<const Part*> choose_parts(const std::vector<Part>& parts, sys::Strin
   const auto rank = [](const Part* part) {
     return std::tie(part->run.shard->index, part->run.started, part->directory);
   };
-  std::sort(shards.begin(), shards.end(), [&](auto& a, auto& b) { return rank(a.first) < rank(b.first); });
+  std::ranges::sort(shards, [&](auto& a, auto& b) { return rank(a.first) < rank(b.first); });
 
   const ShardFacts* wanted = nullptr;
   size_t most = 0;
@@ -95,8 +95,8 @@ sys::Strings remarks_of(const std::vector<const Part*>& parts) {
   sys::Strings remarks;
   for (const Part* part : parts) {
     for (const auto& remark : part->run.remarks) {
-      const bool common = std::all_of(parts.begin(), parts.end(),
-                                      [&](auto* other) { return sys::has(other->run.remarks, remark); });
+      const bool common =
+          std::ranges::all_of(parts, [&](auto* other) { return sys::has(other->run.remarks, remark); });
       const std::string text = common ? remark : fmt::format("In {}: {}", label_of(*part->run.shard), remark);
       if (!sys::has(remarks, text)) remarks.push_back(text);
     }
@@ -152,9 +152,8 @@ class Merger {
 
   Run finish() && {
     // Otherwise one machine with a GPU would vouch for the GPU jobs of all.
-    const bool had_gpu =
-        !run_.environment.gpus.empty() ||
-        std::any_of(run_.attempts.begin(), run_.attempts.end(), [](auto& one) { return !one.gpus.empty(); });
+    const bool had_gpu = !run_.environment.gpus.empty() ||
+                         std::ranges::any_of(run_.attempts, [](auto& one) { return !one.gpus.empty(); });
     if (run_.policy.gpu_required && had_gpu) run_.gaps = gpu_gaps_;
     const model::Judgement judgement = judge::judge(run_);
     for (const auto& job : judgement.jobs) {

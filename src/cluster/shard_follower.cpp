@@ -37,8 +37,7 @@ void ShardFollower::forget_report() {
 }
 
 void ShardFollower::tell(const model::Attempt& attempt, const model::Listener& listener) {
-  const auto job =
-      std::find_if(plan_.plan.begin(), plan_.plan.end(), [&](auto& one) { return one.key == attempt.job; });
+  const auto job = std::ranges::find_if(plan_.plan, [&](auto& one) { return one.key == attempt.job; });
   if (job == plan_.plan.end()) return;
   auto& attempts = attempts_[attempt.job];
   attempts.push_back(&attempt);

@@ -39,7 +39,7 @@ Split split_plan(std::vector<model::Job> plan, const std::map<model::JobKey, dou
     return std::tuple<bool, int64_t, const model::JobKey&>(job.gpu == model::GpuNeed::none, -weight(job),
                                                            job.key);
   };
-  std::sort(plan.begin(), plan.end(), [&](auto& a, auto& b) { return rank(a) < rank(b); });
+  std::ranges::sort(plan, [&](auto& a, auto& b) { return rank(a) < rank(b); });
 
   Split split(count);
   std::vector<int64_t> loads(count);
@@ -48,8 +48,7 @@ Split split_plan(std::vector<model::Job> plan, const std::map<model::JobKey, dou
     *lightest += weight(job);
     split[lightest - loads.begin()].push_back(std::move(job));
   }
-  for (auto& jobs : split)
-    std::sort(jobs.begin(), jobs.end(), [](auto& a, auto& b) { return a.key < b.key; });
+  for (auto& jobs : split) std::ranges::sort(jobs, [](auto& a, auto& b) { return a.key < b.key; });
   return split;
 }
 

@@ -7,6 +7,7 @@
 #include "cluster/slurm_watch.h"
 #include "runner/plan.h"
 #include "store/planning.h"
+#include "store/run_names.h"
 #include "store/runs.h"
 #include "store/seal.h"
 #include "sys/signals.h"
@@ -15,7 +16,7 @@ namespace cluster {
 namespace {
 
 // A branch's newest comparable run depends on the kind of GPU.
-bool waits_for_gpus(const std::string& baseline) { return baseline.starts_with("branch="); }
+bool waits_for_gpus(const std::string& baseline) { return store::branch_named_by(baseline).has_value(); }
 
 // A lost login ends this process alone, and leaves the tasks to --resume.
 void catch_stops_but_not_hangups() {

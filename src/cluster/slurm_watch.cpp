@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "judge/verdict.h"
-#include "report/findings.h"
+#include "report/wording.h"
 #include "sys/clock.h"
 #include "sys/signals.h"
 
@@ -32,7 +32,7 @@ std::string last_words(const fs::path& log) {
 // As after a sick GPU; another node may do better.
 bool has_unrun_jobs(const fs::path& shard) {
   const model::JudgedRun judged = judge::judged(store::read_run_directory(shard));
-  return !report::with_status(judged.judgement, model::Status::not_run).empty();
+  return !judge::with_status(judged.judgement, model::Status::not_run).empty();
 }
 
 }  // namespace
@@ -57,7 +57,7 @@ void SlurmWatch::submit_unfinished() {
     if (shard.follower.finished() && !has_unrun_jobs(directory_.shard(shard.index))) continue;
     shard.under_way = true;
     directory_.forget_starts(shard.index);
-    if (std::none_of(tasks.begin(), tasks.end(), [&](auto& task) { return task.index == shard.index; }))
+    if (std::ranges::none_of(tasks, [&](auto& task) { return task.index == shard.index; }))
       indexes.push_back(shard.index);
   }
   try {
@@ -140,8 +140,7 @@ void SlurmWatch::read_queue() {
   std::vector<int> again;
   for (auto& shard : shards_) {
     if (!shard.under_way) continue;
-    const auto task =
-        std::find_if(tasks.begin(), tasks.end(), [&](auto& one) { return one.index == shard.index; });
+    const auto task = std::ranges::find_if(tasks, [&](auto& one) { return one.index == shard.index; });
     if (task != tasks.end()) {
       note_task(shard, *task);
     } else if (may_start_again(shard)) {
@@ -223,7 +222,7 @@ std::string SlurmWatch::name_of(const Shard& shard) const {
 }
 
 bool SlurmWatch::any_under_way() const {
-  return std::any_of(shards_.begin(), shards_.end(), [](const Shard& shard) { return shard.under_way; });
+  return std::ranges::any_of(shards_, [](const Shard& shard) { return shard.under_way; });
 }
 
 }  // namespace cluster

@@ -18,7 +18,7 @@ struct Key {
 void require_keys(const Json& object, const std::vector<Key>& known) {
   if (!object.is_object()) sys::fail("it must be an object, and is of type {}", object.type_name());
   for (const auto& member : object.items()) {
-    const auto key = std::find_if(known.begin(), known.end(), [&](Key k) { return k.name == member.key(); });
+    const auto key = std::ranges::find_if(known, [&](Key k) { return k.name == member.key(); });
     if (key == known.end()) {
       sys::Strings names;
       for (const Key& k : known) names.emplace_back(k.name);
@@ -34,7 +34,7 @@ void require_keys(const Json& object, const std::vector<Key>& known) {
 // As people paste it: with blanks around it, "./" before it, or from Windows.
 std::string clean_path(std::string_view typed) {
   std::string path(sys::trim(typed));
-  if (path.find_first_of("*?[") == std::string::npos) std::replace(path.begin(), path.end(), '\\', '/');
+  if (path.find_first_of("*?[") == std::string::npos) std::ranges::replace(path, '\\', '/');
   return path.starts_with("./") ? path.substr(2) : path;
 }
 

@@ -13,7 +13,7 @@ constexpr int kDeepest = 32;
 bool is_escape(char32_t point) { return point >= kEscapeBase + 0x80 && point <= kEscapeBase + 0xFF; }
 
 bool is_ascii(std::string_view text) {
-  return std::none_of(text.begin(), text.end(), [](char c) { return static_cast<unsigned char>(c) >= 0x80; });
+  return std::ranges::none_of(text, [](char c) { return static_cast<unsigned char>(c) >= 0x80; });
 }
 
 std::string escape(std::string_view bytes) {
@@ -65,8 +65,7 @@ void change_strings(Json& value, std::string (*change)(std::string_view)) {
   for (auto& child : value) change_strings(child, change);
   if (value.is_array()) return;
   auto& members = value.get_ref<Json::object_t&>();
-  if (std::any_of(members.begin(), members.end(),
-                  [](const auto& member) { return !is_ascii(member.first); })) {
+  if (std::ranges::any_of(members, [](const auto& member) { return !is_ascii(member.first); })) {
     Json renamed = Json::object();
     for (auto& [key, child] : members) renamed[change(key)] = std::move(child);
     value = std::move(renamed);

@@ -44,8 +44,7 @@ std::vector<std::optional<size_t>> locate(const std::vector<std::string_view>& m
 void add_compile_failures(std::string_view log, std::vector<Record>& records) {
   constexpr size_t kLongest = 16384;
   for (size_t at = log.find(kCompileFailed); at != npos; at = log.find(kCompileFailed, at + 1)) {
-    const auto next =
-        std::find_if(records.begin(), records.end(), [&](const Record& one) { return one.log_offset > at; });
+    const auto next = std::ranges::find_if(records, [&](const Record& one) { return one.log_offset > at; });
     const std::string_view text =
         log.substr(at, std::min(kLongest, next == records.end() ? npos : next->log_offset - at));
     const size_t end = std::min(text.find("\nExecuting on "), text.find("\ntestcase "));
@@ -108,8 +107,7 @@ std::string compiler_in(std::string_view log) {
     const std::string_view name = rest_of_line(log, at + kMark.size());
     if (name.starts_with("gcc-") || name.starts_with("clang-")) ++mentions[name];
   }
-  const auto most = std::max_element(mentions.begin(), mentions.end(),
-                                     [](auto& a, auto& b) { return a.second < b.second; });
+  const auto most = std::ranges::max_element(mentions, [](auto& a, auto& b) { return a.second < b.second; });
   if (most == mentions.end()) return {};
   std::string name(most->first);
   name[name.find('-')] = ' ';

@@ -22,8 +22,7 @@ bool gives_up_on_compiling(std::string_view name) {
   const std::string text = sys::lower(name);
   constexpr std::array kWords = {"failed to compile", "couldn't compile",  "could not compile",
                                  "compilation",       "failed to prepare", "failed to build"};
-  return std::any_of(kWords.begin(), kWords.end(),
-                     [&](const char* words) { return sys::contains(text, words); });
+  return std::ranges::any_of(kWords, [&](const char* words) { return sys::contains(text, words); });
 }
 
 bool says_debugger_is_gone(std::string_view error) {

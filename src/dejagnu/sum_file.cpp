@@ -202,13 +202,13 @@ class Parser {
   void give_error_to(std::string_view path, std::string_view error) {
     const auto is_it = [&](const SumSection& section) { return path.ends_with(section.path); };
     const auto has_it = [&](const SumSection& section) {
-      return is_it(section) &&
-             std::any_of(section.messages.begin(), section.messages.end(),
-                         [](auto message) { return message.starts_with("ERROR: tcl error"); });
+      return is_it(section) && std::ranges::any_of(section.messages, [](auto message) {
+               return message.starts_with("ERROR: tcl error");
+             });
     };
     auto& sections = sum_.sections;
-    if (std::any_of(sections.begin(), sections.end(), has_it)) return;
-    auto section = std::find_if(sections.begin(), sections.end(), is_it);
+    if (std::ranges::any_of(sections, has_it)) return;
+    auto section = std::ranges::find_if(sections, is_it);
     if (section == sections.end()) section = sections.insert(sections.end(), {board_, path});
     section->messages.push_back(error);
   }

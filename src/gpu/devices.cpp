@@ -40,7 +40,7 @@ Gpus amd_gpus(const fs::path& root) {
     if (gpu.driver.empty())
       gpu.driver = "in-kernel " + sys::first_line(sys::read_if_there(root / "proc/sys/kernel/osrelease"));
     // The partitions of one GPU share its unique id.
-    if (std::any_of(gpus.begin(), gpus.end(), [&](const Gpu& other) { return other.uuid == gpu.uuid; })) {
+    if (std::ranges::any_of(gpus, [&](const Gpu& other) { return other.uuid == gpu.uuid; })) {
       gpu.uuid = fmt::format("{}-{}", render, gpu.uuid);
     }
     gpus.push_back(std::move(gpu));
@@ -109,9 +109,8 @@ Gpus choose_gpus(const Gpus& visible, const sys::Strings& names, const sys::Vari
   }
   Gpus chosen;
   for (const auto& name : names) {
-    const auto found = std::find_if(visible.begin(), visible.end(), [&](const Gpu& gpu) {
-      return gpu.id == name || sys::lower(gpu.uuid) == sys::lower(name);
-    });
+    const auto found = std::ranges::find_if(
+        visible, [&](const Gpu& gpu) { return gpu.id == name || sys::lower(gpu.uuid) == sys::lower(name); });
     if (found == visible.end() && !on_trust && !sys::has(allowed, name)) {
       sys::fail("--gpus names {}, but the GPUs that this job may use are: {}", name,
                 sys::join(allowed, ", "));

@@ -20,7 +20,7 @@ Pool::Pool(const model::Run& run, const sys::Variables& variables, const fs::pat
     : must_probe_(run.settings.gpu.probe_before_each_file),
       leases_(run.settings.gpu.lock_directory),
       probe_(run.settings, variables, shared) {
-  const bool wanted = std::any_of(run.plan.begin(), run.plan.end(), [](const model::Job& job) {
+  const bool wanted = std::ranges::any_of(run.plan, [](const model::Job& job) {
     return job.gpu != model::GpuNeed::none && job.left_out.empty();
   });
   if (!(wanted || must_probe_) || run.environment.gpus.empty()) return;
@@ -66,8 +66,7 @@ void Pool::commission() {
 
 bool Pool::can_ever_place(model::GpuNeed need) const {
   const std::lock_guard lock(mutex_);
-  const size_t usable =
-      std::count_if(devices_.begin(), devices_.end(), [](auto& one) { return one.health != Health::sick; });
+  const size_t usable = std::ranges::count_if(devices_, [](auto& one) { return one.health != Health::sick; });
   // With one device left, a file that needs several would skip itself and look fine.
   return usable >= std::min<size_t>(devices_.size(), need == model::GpuNeed::all ? 2 : 1);
 }
@@ -78,7 +77,7 @@ Pool::Device* Pool::choose(const DeviceRequest& wanted) {
     if (device.health != Health::sick) fitting.push_back(&device);
   }
   const auto prefer = [&](auto fits) {
-    if (std::any_of(fitting.begin(), fitting.end(), fits)) std::erase_if(fitting, std::not_fn(fits));
+    if (std::ranges::any_of(fitting, fits)) std::erase_if(fitting, std::not_fn(fits));
   };
   prefer([&](const Device* device) { return device->gpu.id == wanted.same_as; });
   prefer([&](const Device* device) { return !sys::has(wanted.other_than, device->gpu.id); });
@@ -87,8 +86,8 @@ Pool::Device* Pool::choose(const DeviceRequest& wanted) {
   std::erase_if(fitting, [&](const Device* device) {
     return device->health != Health::healthy || device->pinned >= most;
   });
-  const auto least = std::min_element(fitting.begin(), fitting.end(),
-                                      [](auto* a, auto* b) { return a->pinned < b->pinned; });
+  const auto least =
+      std::ranges::min_element(fitting, [](auto* a, auto* b) { return a->pinned < b->pinned; });
   return least == fitting.end() ? nullptr : *least;
 }
 
@@ -97,7 +96,7 @@ std::optional<Placement> Pool::place(const DeviceRequest& wanted) {
   const Device* chosen = choose(wanted);
   const bool sees_all = wanted.need == model::GpuNeed::all;
   const bool any_unprobed =
-      std::any_of(devices_.begin(), devices_.end(), [](auto& one) { return one.health == Health::unprobed; });
+      std::ranges::any_of(devices_, [](auto& one) { return one.health == Health::unprobed; });
   if (chosen == nullptr || ((sees_all || wanted.alone) && any_unprobed)) return std::nullopt;
   Placement placement;
   for (auto& device : devices_) {
@@ -140,8 +139,8 @@ void Pool::note_holder(const Placement& placement, const model::JobKey& job) {
 
 bool Pool::is_sick(const Placement& placement) const {
   const std::lock_guard lock(mutex_);
-  return std::any_of(placement.visible.begin(), placement.visible.end(),
-                     [&](const auto& gpu) { return devices_[index_of(gpu)].health == Health::sick; });
+  return std::ranges::any_of(placement.visible,
+                             [&](const auto& gpu) { return devices_[index_of(gpu)].health == Health::sick; });
 }
 
 bool Pool::examine(const Placement& placement, const std::optional<model::JobKey>& suspect,
@@ -193,8 +192,7 @@ Pool::News Pool::take_news() {
 }
 
 size_t Pool::index_of(const model::Gpu& gpu) const {
-  return std::find_if(devices_.begin(), devices_.end(), [&](auto& one) { return one.gpu.id == gpu.id; }) -
-         devices_.begin();
+  return std::ranges::find_if(devices_, [&](auto& one) { return one.gpu.id == gpu.id; }) - devices_.begin();
 }
 
 }  // namespace gpu

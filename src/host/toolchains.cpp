@@ -64,8 +64,7 @@ std::vector<model::Toolchain> name_toolchains(const sys::Strings& specifications
   for (const auto& specification : specifications) {
     auto toolchain = name_toolchain(specification, variables);
     if (sys::has(toolchains, toolchain)) continue;
-    if (std::any_of(toolchains.begin(), toolchains.end(),
-                    [&](auto& other) { return other.name == toolchain.name; })) {
+    if (std::ranges::any_of(toolchains, [&](auto& other) { return other.name == toolchain.name; })) {
       sys::fail<sys::UsageError>("two different toolchains are called {}", toolchain.name);
     }
     toolchains.push_back(std::move(toolchain));
@@ -100,9 +99,8 @@ sys::Strings gpu_probe_build(const std::vector<model::Gpu>& gpus, const std::str
   const bool nvidia = gpus.at(0).vendor == model::Vendor::nvidia;
   const sys::Strings candidates =
       nvidia ? sys::Strings{"nvcc"} : sys::Strings{hip_compiler, "hipcc", "amdclang++"};
-  const auto compiler = std::find_if(candidates.begin(), candidates.end(), [&](const std::string& command) {
-    return program_of(command, variables).has_value();
-  });
+  const auto compiler = std::ranges::find_if(
+      candidates, [&](const std::string& command) { return program_of(command, variables).has_value(); });
   if (compiler == candidates.end()) return {};
   sys::Strings argv = sys::shell_words(*compiler);
   if (!argv[0].ends_with("hipcc")) argv.insert(argv.end(), {"-x", nvidia ? "cu" : "hip"});

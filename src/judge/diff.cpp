@@ -44,8 +44,8 @@ struct Results {
     return found == failed_checks.end() ? nullptr : found->second;
   }
   bool has_failure(const JudgedFailure& wanted) const {
-    return std::any_of(other_failures.begin(), other_failures.end(),
-                       [&](const auto* own) { return same_failure(*own->failure, *wanted.failure); });
+    return std::ranges::any_of(other_failures,
+                               [&](const auto* own) { return same_failure(*own->failure, *wanted.failure); });
   }
   bool unfinished() const { return attempt != nullptr && !attempt->complete; }
 
@@ -116,7 +116,7 @@ class JobDiff {
   bool may_skip(const CheckId& id) const {
     if (!job_->may_skip) return false;
     const auto entries = matcher_.applying_to(key_);
-    return std::any_of(entries.begin(), entries.end(), [&](const model::Expectation* entry) {
+    return std::ranges::any_of(entries, [&](const model::Expectation* entry) {
       return entry->expect == model::Expect::unsupported && matcher_.names(*entry, id.name);
     });
   }
@@ -199,7 +199,7 @@ std::string gap_in(const JobResult* job, const model::Run& run) {
   if (job == nullptr) return run.shard ? "not in this shard" : sys::join(run.gaps, "; ");
   if (job->status == model::Status::not_run) return job->reason;
   const bool cut_off = job->deciding != nullptr && !job->deciding->complete &&
-                       std::none_of(job->failures.begin(), job->failures.end(), [](const auto& judged) {
+                       std::ranges::none_of(job->failures, [](const auto& judged) {
                          return judged.failure->kind == model::Kind::unfinished;
                        });
   return cut_off ? "its results are cut off" : "";

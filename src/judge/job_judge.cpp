@@ -1,5 +1,6 @@
 #include "judge/job_judge.h"
 
+#include "judge/findings.h"
 #include "judge/retry.h"
 #include "judge/signature.h"
 
@@ -25,8 +26,9 @@ bool clears(const Judged& retry, const Judged& earlier) {
   const Attempt& attempt = *retry.attempt;
   return tested_something(attempt) &&
          tally(attempt.checks)[Outcome::pass] >= tally(earlier.attempt->checks)[Outcome::pass] &&
-         std::all_of(earlier.to_clear.begin(), earlier.to_clear.end(),
-                     [&](const auto* failure) { return got_past(attempt, *earlier.attempt, *failure); });
+         std::ranges::all_of(earlier.to_clear, [&](const auto* failure) {
+           return got_past(attempt, *earlier.attempt, *failure);
+         });
 }
 
 // A retry that gets past the first failures, and passes as many checks, has got past the rest.
@@ -43,8 +45,8 @@ void choose_failures_to_clear(std::vector<Judged>& attempts, bool expected_too) 
 }
 
 bool has_failure(const Attempt& attempt, const model::Failure& failure) {
-  return std::any_of(attempt.failures.begin(), attempt.failures.end(),
-                     [&](const auto& other) { return same_failure(other, failure); });
+  return std::ranges::any_of(attempt.failures,
+                             [&](const auto& other) { return same_failure(other, failure); });
 }
 
 // An error or a death has no name to go by, and one that comes sooner loses checks that the baseline passed.
@@ -82,8 +84,8 @@ std::string skip_reason(const Attempt& attempt) {
 }
 
 const model::Expectation* find_entry(const Matcher::Entries& entries, Expect expect) {
-  const auto found = std::find_if(entries.begin(), entries.end(),
-                                  [&](const auto* entry) { return entry->expect == expect; });
+  const auto found =
+      std::ranges::find_if(entries, [&](const auto* entry) { return entry->expect == expect; });
   return found == entries.end() ? nullptr : *found;
 }
 
@@ -91,8 +93,8 @@ const model::Expectation* find_entry(const Matcher::Entries& entries, Expect exp
 
 std::vector<const Attempt*> counting(const std::vector<const Attempt*>& attempts) {
   std::vector<const Attempt*> counted;
-  std::copy_if(attempts.begin(), attempts.end(), std::back_inserter(counted),
-               [](const Attempt* attempt) { return attempt->standing == model::Standing::counts; });
+  std::ranges::copy_if(attempts, std::back_inserter(counted),
+                       [](const Attempt* attempt) { return attempt->standing == model::Standing::counts; });
   return counted;
 }
 
@@ -132,6 +134,8 @@ JobResult JobJudge::judge(const model::Job& job, const std::vector<const Attempt
   }
   compare_with_baseline(result, entries);
   result.fails_run = fails_run(result);
+  const auto& shown = result.shown_failures();
+  result.lead = std::ranges::min_element(shown, explains_better) - shown.begin();
   return result;
 }
 
@@ -163,7 +167,7 @@ bool JobJudge::decide_by_failures(JobResult& result, const Entries& entries) con
     all.push_back({attempt, failures_of(*attempt, entries)});
   const auto is_failing = [](const Judged& judged) { return !judged.to_clear.empty(); };
   choose_failures_to_clear(all, false);
-  const bool unexpected = std::any_of(all.begin(), all.end(), is_failing);
+  const bool unexpected = std::ranges::any_of(all, is_failing);
   if (!unexpected && run_.policy.retry_expected) choose_failures_to_clear(all, true);
 
   std::vector<const Judged*> failed;
@@ -172,8 +176,7 @@ bool JobJudge::decide_by_failures(JobResult& result, const Entries& entries) con
     if (is_failing(judged)) {
       failed.push_back(&judged);
     } else if (clearing == nullptr && !failed.empty() &&
-               std::all_of(failed.begin(), failed.end(),
-                           [&](auto* earlier) { return clears(judged, *earlier); })) {
+               std::ranges::all_of(failed, [&](auto* earlier) { return clears(judged, *earlier); })) {
       clearing = &judged;
     }
   }
@@ -207,11 +210,11 @@ bool JobJudge::decide_by_failures(JobResult& result, const Entries& entries) con
 }
 
 bool JobJudge::is_fixed(const Attempt& attempt, const Entries& entries) const {
-  return std::any_of(entries.begin(), entries.end(), [&](const model::Expectation* entry) {
+  return std::ranges::any_of(entries, [&](const model::Expectation* entry) {
     if (entry->expect != Expect::fail) return false;
     if (!is_glob(entry->file)) return true;
     // An entry for some checks of many files says nothing about a file that lacks them.
-    return std::any_of(attempt.checks.begin(), attempt.checks.end(), [&](const model::Check& check) {
+    return std::ranges::any_of(attempt.checks, [&](const model::Check& check) {
       return matcher_.names(*entry, model::bare_name(check.name));
     });
   });
@@ -225,7 +228,7 @@ void JobJudge::compare_with_baseline(JobResult& result, const Entries& entries) 
     judged.in_baseline = is_in_baseline(before, *result.deciding, *judged.failure);
   if (!result.deciding->complete) return;
   for (const auto& lost : newly_skipped(before, *result.deciding)) {
-    const bool allowed = std::any_of(entries.begin(), entries.end(), [&](const model::Expectation* entry) {
+    const bool allowed = std::ranges::any_of(entries, [&](const model::Expectation* entry) {
       return entry->expect == Expect::unsupported && matcher_.names(*entry, lost.name);
     });
     if (!allowed) ++result.newly_skipped;
@@ -235,7 +238,7 @@ void JobJudge::compare_with_baseline(JobResult& result, const Entries& entries) 
 bool JobJudge::fails_run(const JobResult& result) const {
   const bool only_new = run_.policy.fail_on == model::FailOn::fresh;
   if (result.status == Status::failed &&
-      std::any_of(result.failures.begin(), result.failures.end(), [&](const JudgedFailure& failure) {
+      std::ranges::any_of(result.failures, [&](const JudgedFailure& failure) {
         return failure.unexpected() && !(only_new && failure.in_baseline);
       })) {
     return true;
@@ -261,16 +264,16 @@ std::string JobJudge::why_not_run(const JobResult& result) const {
 }
 
 bool JobJudge::is_worth_retrying(const JobResult& result) const {
-  const bool ignored = result.status == Status::expected && run_.policy.retry_expected &&
-                       std::any_of(result.failures.begin(), result.failures.end(),
-                                   [](const JudgedFailure& failure) { return !failure.tolerated; });
+  const bool ignored =
+      result.status == Status::expected && run_.policy.retry_expected &&
+      std::ranges::any_of(result.failures, [](const JudgedFailure& failure) { return !failure.tolerated; });
   if (result.status != Status::failed && !ignored) return false;
   const auto counted = counting(result.attempts);
   if (result.job->gpu != model::GpuNeed::none || counted.size() < 2 || run_.policy.retry_identical)
     return true;
   const Attempt& last = *counted.back();
-  const bool timed_out = std::any_of(last.failures.begin(), last.failures.end(),
-                                     [](const auto& failure) { return failure.kind == Kind::timeout; });
+  const bool timed_out =
+      std::ranges::any_of(last.failures, [](const auto& failure) { return failure.kind == Kind::timeout; });
   return timed_out || last.failures.empty() || !same_failures(last, *counted[counted.size() - 2]);
 }
 

@@ -31,9 +31,8 @@ bool fits_version(const std::string& range, std::string_view banner) {
 
 bool fits_gpu(const std::string& glob, const std::string& kinds) {
   const auto each = sys::split(kinds, '+');
-  return fits(glob, kinds) || std::any_of(each.begin(), each.end(), [&](auto kind) {
-           return fits(sys::lower(glob), std::string(kind));
-         });
+  return fits(glob, kinds) ||
+         std::ranges::any_of(each, [&](auto kind) { return fits(sys::lower(glob), std::string(kind)); });
 }
 
 bool holds(const model::When& when, const model::Run& run, const model::JobKey& job) {
@@ -45,8 +44,8 @@ bool holds(const model::When& when, const model::Run& run, const model::JobKey& 
          fits_gpu(when.gpu, here.gpu) && fits(when.branch, here.branch) &&
          fits_version(when.compiler, toolchain != nullptr ? toolchain->version : "") &&
          fits_version(when.debugger, run.environment.debugger_version) &&
-         std::all_of(when.labels.begin(), when.labels.end(),
-                     [&](const auto& label) { return fits(label.second, label_of(run, label.first)); });
+         std::ranges::all_of(
+             when.labels, [&](const auto& label) { return fits(label.second, label_of(run, label.first)); });
 }
 
 }  // namespace
@@ -100,16 +99,16 @@ Matcher::~Matcher() = default;
 Matcher::Entries Matcher::applying_to(const model::JobKey& job) const {
   const auto exact = index_->by_file.find(job.file);
   Entries entries = exact == index_->by_file.end() ? Entries() : exact->second;
-  std::copy_if(index_->globs.begin(), index_->globs.end(), std::back_inserter(entries),
-               [&](const Expectation* entry) { return sys::glob_matches(entry->file, job.file); });
+  std::ranges::copy_if(index_->globs, std::back_inserter(entries),
+                       [&](const Expectation* entry) { return sys::glob_matches(entry->file, job.file); });
   std::erase_if(entries, [&](const Expectation* entry) { return !holds(entry->when, run_, job); });
   return entries;
 }
 
 bool Matcher::names(const Expectation& entry, std::string_view check) const {
   if (entry.checks.empty() && entry.pattern.empty()) return true;
-  return std::any_of(entry.checks.begin(), entry.checks.end(),
-                     [&](const std::string& name) { return model::bare_name(name) == check; }) ||
+  return std::ranges::any_of(entry.checks,
+                             [&](const std::string& name) { return model::bare_name(name) == check; }) ||
          (!entry.pattern.empty() && index_->finds(entry.pattern, check));
 }
 

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "judge/findings.h"
 #include "judge/job_judge.h"
 #include "sys/clock.h"
 
@@ -20,7 +21,7 @@ enum class Scope { whole_run, shard };
 
 template <typename Predicate>
 size_t count(const Results& jobs, Predicate predicate) {
-  return std::count_if(jobs.begin(), jobs.end(), [&](const JobResult* job) { return predicate(*job); });
+  return std::ranges::count_if(jobs, [&](const JobResult* job) { return predicate(*job); });
 }
 
 bool tested(const JobResult& job) { return job.deciding != nullptr && tested_something(*job.deciding); }
@@ -135,14 +136,14 @@ model::Judgement judge(const model::Run& run) {
     judgement.jobs.push_back(job_judge.judge(job, attempts[job.key]));
     if (!sys::has(toolchains, job.key.toolchain)) toolchains.push_back(job.key.toolchain);
   }
-  std::sort(judgement.jobs.begin(), judgement.jobs.end(), [](auto& a, auto& b) { return a.key() < b.key(); });
+  std::ranges::sort(judgement.jobs, [](auto& a, auto& b) { return a.key() < b.key(); });
   judgement.expectations = uses_of(run, job_judge.matcher(), judgement.jobs);
 
   Results jobs;
   for (const auto& job : judgement.jobs) jobs.push_back(&job);
   sys::Strings failures = reasons_to_fail(jobs, run.policy);
-  const size_t expired = std::count_if(judgement.expectations.begin(), judgement.expectations.end(),
-                                       [](const auto& use) { return use.days_left.value_or(0) < 0; });
+  const size_t expired = std::ranges::count_if(judgement.expectations,
+                                               [](const auto& use) { return use.days_left.value_or(0) < 0; });
   if (run.policy.strict && expired > 0) {
     failures.push_back(fmt::format("--strict: {} expired", sys::count_of(expired, "expectation")));
   }
@@ -167,6 +168,7 @@ model::JudgedRun judged(model::Run run, fs::path directory) {
   model::JudgedRun result;
   result.run = std::move(run);
   result.judgement = judge(result.run);
+  result.findings = findings_of(result.run, result.judgement);
   result.directory = std::move(directory);
   return result;
 }

@@ -92,14 +92,14 @@ class RunExecution {
 
 bool has_gpu_jobs_left(const model::Run& run) {
   const model::Judgement judgement = judge::judge(run);
-  return std::any_of(judgement.jobs.begin(), judgement.jobs.end(), [](const model::JobResult& job) {
+  return std::ranges::any_of(judgement.jobs, [](const model::JobResult& job) {
     return job.status == model::Status::not_run && job.job->gpu != model::GpuNeed::none;
   });
 }
 
 // One verdict must not rest on two debuggers. The GPUs may differ, as on another node.
 void require_same_tools(model::Run& run) {
-  if (run.settings.agent) return;
+  if (!run.settings.is_dejagnu()) return;
   model::Run here{.settings = run.settings};
   examine_tools(here);
   if (here.environment.debugger_hash != run.environment.debugger_hash ||

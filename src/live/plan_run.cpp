@@ -50,12 +50,10 @@ void keep_listed(std::vector<model::Job>& plan, std::set<model::JobKey> listed, 
 
 GpuDemand gpu_demand(const Selection& selection, const PlannedRun& planned) {
   const model::Run& run = planned.run;
-  if (selection.gpu == gpu::Mode::off || std::none_of(run.plan.begin(), run.plan.end(), is_gpu_job))
-    return GpuDemand::none;
-  const bool named =
-      !selection.tests.empty() || !selection.failed_in.empty() ||
-      (!selection.jobs_file.empty() && std::all_of(run.plan.begin(), run.plan.end(), is_gpu_job)) ||
-      std::any_of(run.plan.begin(), run.plan.end(), [](auto& job) { return job.gpu == GpuNeed::throughout; });
+  if (selection.gpu == gpu::Mode::off || std::ranges::none_of(run.plan, is_gpu_job)) return GpuDemand::none;
+  const bool named = !selection.tests.empty() || !selection.failed_in.empty() ||
+                     (!selection.jobs_file.empty() && std::ranges::all_of(run.plan, is_gpu_job)) ||
+                     std::ranges::any_of(run.plan, [](auto& job) { return job.gpu == GpuNeed::throughout; });
   if (named || selection.gpu == gpu::Mode::required) return GpuDemand::always;
   return planned.located.debugger_origin == "PATH" ? GpuDemand::none : GpuDemand::if_found;
 }
@@ -95,8 +93,7 @@ PlannedRun select_jobs(const RunRequest& request) {
                 selection.failed_in);
   }
   std::erase_if(settings.toolchains, [&](const model::Toolchain& toolchain) {
-    return std::none_of(plan.begin(), plan.end(),
-                        [&](auto& job) { return job.key.toolchain == toolchain.name; });
+    return std::ranges::none_of(plan, [&](auto& job) { return job.key.toolchain == toolchain.name; });
   });
   for (auto& job : plan) {
     if (is_gpu_job(job) && selection.gpu == gpu::Mode::off) job.left_out = "a GPU job, left out by --gpu off";

@@ -3,6 +3,7 @@
 #include "archive/find_run.h"
 #include "judge/job_judge.h"
 #include "store/planning.h"
+#include "store/run_names.h"
 #include "store/runs.h"
 #include "sys/clock.h"
 #include "sys/files.h"
@@ -27,7 +28,7 @@ struct Source {
 void load(Source& source, const store::Database& database, const std::string& id) {
   auto run = store::load_run(database, id);
   if (!run) return;
-  source.found = {std::move(*run), store::runs_named(database, id).at(0).directory};
+  source.found = {std::move(*run), store::locate_run(database, id, store::Latest::started).directory};
   for (const auto& attempt : source.found.run.attempts) {
     if (attempt.standing == model::Standing::counts) source.attempts[attempt.job] = &attempt;
   }

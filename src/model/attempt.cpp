@@ -8,8 +8,7 @@ std::string label_of(const JobKey& job) {
 }
 
 bool tested_something(const Attempt& attempt) {
-  return std::any_of(attempt.checks.begin(), attempt.checks.end(),
-                     [](const Check& check) { return is_tested(check.outcome); });
+  return std::ranges::any_of(attempt.checks, [](const Check& check) { return is_tested(check.outcome); });
 }
 
 std::string path_component(std::string_view name) {

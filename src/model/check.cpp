@@ -21,8 +21,8 @@ bool is_remark(std::string_view tail) {
                                                        "unexpected output"};
   constexpr std::array<std::string_view, 7> kBeginnings = {"PRMS ",     "PRMS: ",   "BUG ",    "timeout ",
                                                            "timed out", "timeout,", "pattern "};
-  return sys::has(kWhole, tail) || std::any_of(kBeginnings.begin(), kBeginnings.end(),
-                                               [&](auto beginning) { return tail.starts_with(beginning); });
+  return sys::has(kWhole, tail) ||
+         std::ranges::any_of(kBeginnings, [&](auto beginning) { return tail.starts_with(beginning); });
 }
 
 }  // namespace

@@ -38,6 +38,8 @@ struct JobResult {
   // For a flaky job: the first attempt that failed, and its failures.
   const Attempt* cleared = nullptr;
   std::vector<JudgedFailure> cleared_failures;
+  // The place among shown_failures() of the one that best explains the job.
+  size_t lead = 0;
   // Why it is skipped or not run.
   std::string reason;
   // What its retries showed: "fails only on GPU 2".
@@ -50,6 +52,13 @@ struct JobResult {
   bool may_skip = false;
 
   const JobKey& key() const { return job->key; }
+  const std::vector<JudgedFailure>& shown_failures() const {
+    return status == Status::flaky ? cleared_failures : failures;
+  }
+  // Null if the job has no failure.
+  const JudgedFailure* leading_failure() const {
+    return lead < shown_failures().size() ? &shown_failures()[lead] : nullptr;
+  }
   bool reused() const { return deciding != nullptr && !deciding->reused_from.empty(); }
 };
 
@@ -80,6 +89,36 @@ struct Judgement {
   std::string only;
 };
 
+using JobResults = std::vector<const JobResult*>;
+
+// Failed jobs whose leading failures have one signature.
+struct Problem {
+  std::string signature;
+  JobResults jobs;
+};
+
+struct ReasonGroup {
+  std::string reason;
+  JobResults jobs;
+};
+
+// What there is to say about a judgement. Reports, the database and the server only read it.
+struct Findings {
+  // Those that fail the run first, then the largest first.
+  std::vector<Problem> problems;
+  // The most common reason first.
+  std::vector<ReasonGroup> skipped;
+  std::vector<ReasonGroup> not_run;
+  // For each toolchain, the files that fail under it and that pass under every other.
+  std::map<std::string, sys::Strings> exclusive_failures;
+  // What to know about the machine and the lists: sick GPUs, known symptoms, expiring entries, remarks.
+  sys::Strings notices;
+
+  const std::vector<ReasonGroup>& by_reason(Status status) const {
+    return status == Status::skipped ? skipped : not_run;
+  }
+};
+
 // A run with its judgement. It can be moved, which keeps the pointers good, but not copied.
 struct JudgedRun {
   JudgedRun() = default;
@@ -88,6 +127,7 @@ struct JudgedRun {
 
   Run run;
   Judgement judgement;
+  Findings findings;
   // As the user would type it; empty if the run is only in the database.
   fs::path directory;
 };

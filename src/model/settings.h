@@ -73,6 +73,8 @@ struct Settings {
   GpuSettings gpu;
   std::optional<AgentSuite> agent;
 
+  bool is_dejagnu() const { return !agent; }
+
   bool operator==(const Settings&) const = default;
 };
 

@@ -4,7 +4,7 @@
 
 #include "pages/html.h"
 #include "pages/job_view.h"
-#include "report/findings.h"
+#include "report/wording.h"
 #include "sys/files.h"
 #include "sys/hash.h"
 
@@ -20,15 +20,15 @@ constexpr size_t kEvidenceBytes = 20'000;
 std::string anchor_of(const model::JobKey& job) { return "job-" + sys::hash(label_of(job)).substr(0, 12); }
 
 // One job of each problem first, so that no problem crowds out the others.
-report::Jobs by_interest(const model::Judgement& judgement) {
-  report::Jobs jobs;
-  report::Jobs repeats;
-  for (const auto& problem : report::problems_in(judgement)) {
+model::JobResults by_interest(const model::JudgedRun& judged) {
+  model::JobResults jobs;
+  model::JobResults repeats;
+  for (const auto& problem : judged.findings.problems) {
     jobs.push_back(problem.jobs[0]);
     repeats.insert(repeats.end(), problem.jobs.begin() + 1, problem.jobs.end());
   }
-  for (const report::Jobs& more : {report::with_status(judgement, model::Status::flaky), repeats,
-                                   report::with_status(judgement, model::Status::expected)})
+  for (const model::JobResults& more : {judge::with_status(judged.judgement, model::Status::flaky), repeats,
+                                        judge::with_status(judged.judgement, model::Status::expected)})
     jobs.insert(jobs.end(), more.begin(), more.end());
   jobs.resize(std::min(jobs.size(), kMostJobs));
   return jobs;
@@ -43,7 +43,7 @@ std::string index_page(const model::JudgedRun& judged,
       .read_log = read_log,
       .folded_lines = kFoldedLines,
       .evidence_bytes = kEvidenceBytes};
-  report::Jobs jobs = by_interest(judged.judgement);
+  model::JobResults jobs = by_interest(judged);
   const Site site{.job_url = [&](const std::string& /*run*/, const model::JobKey& job) {
     return sys::has(jobs, find_job(judged.judgement, job)) ? "#" + anchor_of(job) : "";
   }};

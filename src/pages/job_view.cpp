@@ -1,8 +1,8 @@
 #include "pages/job_view.h"
 
 #include "judge/retry.h"
-#include "report/findings.h"
 #include "report/json_values.h"
+#include "report/wording.h"
 #include "sys/clock.h"
 
 namespace pages {
@@ -88,8 +88,7 @@ void add_flag(sys::Strings& words, const std::string& flag, const std::string& v
 Json commands_json(const model::JudgedRun& judged, const model::JobResult& job,
                    const model::JudgedFailure* focus, const std::string& run_name) {
   Json commands = {{"repro", nullptr}, {"xfail", nullptr}};
-  if (!judged.run.settings.agent) {
-    sys::Strings words = sys::shell_words(report::repro_command(judged, job.key()));
+  if (sys::Strings words = sys::shell_words(report::repro_command(judged, job.key())); !words.empty()) {
     words.at(2) = run_name;
     commands["repro"] = pasteable(words);
   }
@@ -105,7 +104,7 @@ Json commands_json(const model::JudgedRun& judged, const model::JobResult& job,
 }
 
 void add_failures(Json& view, const model::JobResult& job, const model::JudgedFailure* focus) {
-  const auto& failures = failures_shown(job);
+  const auto& failures = job.shown_failures();
   const size_t place = focus == nullptr ? 0 : focus - failures.data();
   // Those around the one in focus, so that each can be reached.
   const size_t first = place - std::min(place, kMostFailures / 2);
@@ -141,10 +140,6 @@ Json results_json(const model::JobResult& job, Slice slice) {
 
 }  // namespace
 
-const std::vector<model::JudgedFailure>& failures_shown(const model::JobResult& job) {
-  return job.status == model::Status::flaky ? job.cleared_failures : job.failures;
-}
-
 Json transcript_json(std::string_view log, int line, size_t folded_lines) {
   const auto lines = sys::lines(log);
   const bool placed = line > 0 && static_cast<size_t>(line) <= lines.size();
@@ -179,7 +174,7 @@ std::string pasteable(const sys::Strings& words) {
 
 Json job_view(const model::JudgedRun& judged, const model::JobResult& job, const JobViewOptions& options) {
   const model::JudgedFailure* focus =
-      options.failure ? &failures_shown(job).at(*options.failure) : report::leading_failure(job);
+      options.failure ? &job.shown_failures().at(*options.failure) : job.leading_failure();
   Json view = {{"format", 1}, {"run", judged.run.id}, {"started", sys::utc_text(judged.run.started)}};
   view.update(report::job_json(job));
   add_failures(view, job, focus);

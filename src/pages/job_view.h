@@ -21,8 +21,6 @@ struct JobViewOptions {
   Slice checks;
 };
 
-// For a flaky job, the failures are those that its retry cleared.
-const std::vector<model::JudgedFailure>& failures_shown(const model::JobResult& job);
 codec::Json job_view(const model::JudgedRun& judged, const model::JobResult& job,
                      const JobViewOptions& options);
 

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "judge/retry.h"
-#include "report/findings.h"
 #include "report/json_values.h"
+#include "report/wording.h"
 #include "sys/clock.h"
 #include "trends/timeline.h"
 
@@ -27,17 +27,17 @@ std::optional<bool> is_new(const JobResult& job, const model::Run& run, const mo
   const JobResult* before = previous == nullptr ? nullptr : find_job(previous->judgement, job.key());
   const auto is_known = [&](const model::JudgedFailure& failure) {
     if (!run.baseline_id.empty()) return failure.in_baseline;
-    return before != nullptr &&
-           std::any_of(before->failures.begin(), before->failures.end(),
-                       [&](const auto& old) { return judge::same_failure(*old.failure, *failure.failure); });
+    return before != nullptr && std::ranges::any_of(before->failures, [&](const auto& old) {
+             return judge::same_failure(*old.failure, *failure.failure);
+           });
   };
-  return std::any_of(job.failures.begin(), job.failures.end(),
-                     [&](const auto& failure) { return failure.unexpected() && !is_known(failure); });
+  return std::ranges::any_of(job.failures,
+                             [&](const auto& failure) { return failure.unexpected() && !is_known(failure); });
 }
 
 Json job_line(const JobResult& job) {
   Json json = job.key();
-  json["headline"] = sys::shorten(report::headline(*report::leading_failure(job)->failure), kLongestText);
+  json["headline"] = sys::shorten(report::headline(*job.leading_failure()->failure), kLongestText);
   json["finding"] = report::or_null(job.finding);
   return json;
 }
@@ -52,20 +52,18 @@ std::string excerpt_of(const model::Failure& failure) {
 }
 
 void add_problems(Json& view, const model::JudgedRun& judged, const model::JudgedRun* previous) {
-  std::vector<report::Problem> problems = report::problems_in(judged.judgement);
+  std::vector<model::Problem> problems = judged.findings.problems;
   std::map<const JobResult*, std::optional<bool>> novelty;
-  for (const JobResult* job : report::with_status(judged.judgement, Status::failed))
+  for (const JobResult* job : judge::with_status(judged.judgement, Status::failed))
     novelty[job] = is_new(*job, judged.run, previous);
   const auto rank = [&](const JobResult* job) { return novelty[job].value_or(false) ? 0 : 1; };
   for (auto& problem : problems)
-    std::stable_sort(problem.jobs.begin(), problem.jobs.end(),
-                     [&](auto* a, auto* b) { return rank(a) < rank(b); });
-  std::stable_sort(problems.begin(), problems.end(),
-                   [&](auto& a, auto& b) { return rank(a.jobs[0]) < rank(b.jobs[0]); });
+    std::ranges::stable_sort(problem.jobs, [&](auto* a, auto* b) { return rank(a) < rank(b); });
+  std::ranges::stable_sort(problems, [&](auto& a, auto& b) { return rank(a.jobs[0]) < rank(b.jobs[0]); });
 
   Json list = Json::array();
   for (size_t i = 0; i < std::min(problems.size(), kMostProblems); ++i) {
-    const report::Jobs& jobs = problems[i].jobs;
+    const model::JobResults& jobs = problems[i].jobs;
     Json shown = Json::array();
     for (size_t j = 0; j < std::min(jobs.size(), kJobsPerProblem); ++j) {
       shown.push_back(job_line(*jobs[j]));
@@ -75,7 +73,7 @@ void add_problems(Json& view, const model::JudgedRun& judged, const model::Judge
     }
     list.push_back({{"signature", problems[i].signature},
                     {"new", report::or_null(novelty[jobs[0]])},
-                    {"excerpt", excerpt_of(*report::leading_failure(*jobs[0])->failure)},
+                    {"excerpt", excerpt_of(*jobs[0]->leading_failure()->failure)},
                     {"more_jobs", jobs.size() - shown.size()},
                     {"jobs", std::move(shown)}});
   }
@@ -83,19 +81,19 @@ void add_problems(Json& view, const model::JudgedRun& judged, const model::Judge
   view["problems"] = std::move(list);
 }
 
-void add_lists(Json& view, const model::Judgement& judgement) {
-  const report::Jobs flaky = report::with_status(judgement, Status::flaky);
+void add_lists(Json& view, const model::JudgedRun& judged) {
+  const model::JobResults flaky = judge::with_status(judged.judgement, Status::flaky);
   view["flaky"] = Json::array();
   for (size_t i = 0; i < std::min(flaky.size(), kMostListed); ++i)
     view["flaky"].push_back(job_line(*flaky[i]));
   view["more_flaky"] = flaky.size() - view["flaky"].size();
   view["untested"] = Json::array();
   for (const Status status : {Status::not_run, Status::skipped}) {
-    const auto reasons = report::by_reason(judgement, status);
+    const auto& reasons = judged.findings.by_reason(status);
     for (size_t i = 0; i < std::min(reasons.size(), kMostListed); ++i) {
       view["untested"].push_back({{"status", status},
-                                  {"reason", sys::shorten(reasons[i].first, kLongestText)},
-                                  {"jobs", reasons[i].second.size()}});
+                                  {"reason", sys::shorten(reasons[i].reason, kLongestText)},
+                                  {"jobs", reasons[i].jobs.size()}});
     }
   }
 }
@@ -113,7 +111,7 @@ void add_files(Json& view, const model::Judgement& judgement, Files files, Slice
     if (files == Files::all || !plain)
       rows.emplace_back(seen.contains(Status::failed) ? Status::failed : *seen.begin(), file);
   }
-  std::stable_sort(rows.begin(), rows.end(), [](auto& a, auto& b) {
+  std::ranges::stable_sort(rows, [](auto& a, auto& b) {
     return std::pair(a.first != Status::failed, a.first) < std::pair(b.first != Status::failed, b.first);
   });
 
@@ -208,7 +206,7 @@ Json run_view(const model::JudgedRun& judged, const model::JudgedRun* previous, 
                         {"changes", changes_json(previous->run, judged.run)}};
   }
   add_problems(view, judged, previous);
-  add_lists(view, judged.judgement);
+  add_lists(view, judged);
   add_files(view, judged.judgement, files, slice);
   view["timeline"] = timeline_json(judged);
   view["setup"] = setup_json(judged.run);

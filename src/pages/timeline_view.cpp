@@ -32,7 +32,7 @@ Status status_of(const model::JobResult& job, const model::Attempt& attempt) {
 }
 
 std::vector<Span> merged(std::vector<Span> spans, double shortest) {
-  std::sort(spans.begin(), spans.end(), [](auto& a, auto& b) { return a.start < b.start; });
+  std::ranges::sort(spans, [](auto& a, auto& b) { return a.start < b.start; });
   std::vector<Span> kept;
   std::map<Status, size_t> last_alike;
   for (const Span& span : spans) {

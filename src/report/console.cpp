@@ -1,6 +1,6 @@
 #include "report/console.h"
 
-#include "report/findings.h"
+#include "report/wording.h"
 
 namespace report {
 namespace {
@@ -59,29 +59,31 @@ std::string evidence_lines(const model::JudgedRun& judged, const model::Attempt&
   return text;
 }
 
+std::string repro_line(const model::JudgedRun& judged, const JobResult& job, std::string_view more) {
+  const std::string command = repro_command(judged, job.key());
+  return command.empty() ? "" : fmt::format("    repro: {}{}\n", printable(command), more);
+}
+
 std::string job_text(const model::JudgedRun& judged, const JobResult& job, size_t explained,
                      const Style& style) {
-  const JudgedFailure& lead = *leading_failure(job);
+  const JudgedFailure& lead = *job.leading_failure();
   std::string text = fmt::format("  {}", style.paint(Colour::red, printable(label_of(job.key()))));
   if (job.attempts.size() > 1) text += fmt::format("  {} attempts", job.attempts.size());
   if (!job.finding.empty()) text += ": " + printable(job.finding);
   text += "\n" + failure_lines(job, lead, explained, !judged.run.baseline_id.empty());
   text += evidence_lines(judged, *job.deciding, *lead.failure);
-  if (!judged.run.settings.agent)
-    text += fmt::format("    repro: {}\n", printable(repro_command(judged, job.key())));
-  return text;
+  return text + repro_line(judged, job, "");
 }
 
 std::string flaky_text(const model::JudgedRun& judged) {
   std::string text;
-  for (const JobResult* job : with_status(judged.judgement, Status::flaky)) {
-    const model::Failure& failure = *leading_failure(*job)->failure;
+  for (const JobResult* job : judge::with_status(judged.judgement, Status::flaky)) {
+    const model::Failure& failure = *job->leading_failure()->failure;
     text += fmt::format("  {}  passed on attempt {}{}\n    {}\n", printable(label_of(job->key())),
                         job->deciding->number, job->finding.empty() ? "" : ": " + printable(job->finding),
                         printable(sys::shorten(headline(failure), 300)));
     text += evidence_lines(judged, *job->cleared, failure);
-    if (!judged.run.settings.agent)
-      text += fmt::format("    repro: {} --repeat 20\n", printable(repro_command(judged, job->key())));
+    text += repro_line(judged, *job, " --repeat 20");
   }
   return text;
 }
@@ -113,8 +115,7 @@ std::string surprise_passes(const JobResult& job) {
 }
 
 std::string tolerated_failure(const JobResult& job) {
-  const auto found =
-      std::find_if(job.failures.begin(), job.failures.end(), [](auto& one) { return one.tolerated; });
+  const auto found = std::ranges::find_if(job.failures, [](auto& one) { return one.tolerated; });
   return found == job.failures.end() ? "" : headline(*found->failure);
 }
 
@@ -124,16 +125,14 @@ std::string lost_checks(const JobResult& job) {
              : fmt::format("{}  {}", sys::count_of(job.newly_skipped, "check"), job.reason);
 }
 
-std::string reasons_text(const model::Judgement& judgement, Status status) {
-  const auto groups = by_reason(judgement, status);
+std::string reasons_text(const std::vector<model::ReasonGroup>& groups) {
   std::string text;
   for (size_t i = 0; i < std::min(groups.size(), kMostReasons); ++i) {
     const auto& [reason, jobs] = groups[i];
     sys::Strings files;
     for (const JobResult* job : jobs) {
-      const bool alone = std::count_if(jobs.begin(), jobs.end(), [&](auto* other) {
-                           return other->key().file == job->key().file;
-                         }) == 1;
+      const bool alone =
+          std::ranges::count_if(jobs, [&](auto* other) { return other->key().file == job->key().file; }) == 1;
       const std::string name = alone ? label_of(job->key()) : job->key().file;
       if (files.size() <= kNamedPerReason && !sys::has(files, name)) files.push_back(name);
       if (files.size() > kNamedPerReason) break;
@@ -149,8 +148,7 @@ std::string reasons_text(const model::Judgement& judgement, Status status) {
 
 std::string closing_line(const model::JudgedRun& judged) {
   const auto& jobs = judged.judgement.jobs;
-  const size_t reused =
-      std::count_if(jobs.begin(), jobs.end(), [](const JobResult& job) { return job.reused(); });
+  const size_t reused = std::ranges::count_if(jobs, [](const JobResult& job) { return job.reused(); });
   return fmt::format("\n{}{} in {}; run {}{}\n", sys::count_of(jobs.size(), "job"),
                      reused > 0 ? fmt::format(" ({} reused)", reused) : "",
                      sys::duration_text(seconds_of(judged.run)), judged.run.id,
@@ -186,7 +184,7 @@ std::vector<std::vector<Cell>> toolchain_rows(const model::Judgement& judgement)
 
 std::string failures_text(const model::JudgedRun& judged, const Style& style) {
   std::string text;
-  for (const auto& problem : problems_in(judged.judgement)) {
+  for (const auto& problem : judged.findings.problems) {
     const size_t count = problem.jobs.size();
     text += fmt::format(
         "\n{} {}\n", style.paint(Colour::red, count == 1 ? "FAILED" : fmt::format("FAILED, {} jobs:", count)),
@@ -204,16 +202,16 @@ std::string console_report(const model::JudgedRun& judged, const Style& style) {
   text += section(style, "Fixed", job_lines(judgement, why_fixed));
   text += section(style, "Passed, though the suite expects a failure", job_lines(judgement, surprise_passes));
   text += section(style, "Reported, but failing nothing", job_lines(judgement, tolerated_failure));
-  text += section(style, "Skipped", reasons_text(judgement, Status::skipped));
+  text += section(style, "Skipped", reasons_text(judged.findings.skipped));
   text += section(style, "Passed in the baseline, and skipped now", job_lines(judgement, lost_checks));
-  text += section(style, "Not run", reasons_text(judgement, Status::not_run));
-  for (const auto& [toolchain, files] : exclusive_failures(judgement)) {
+  text += section(style, "Not run", reasons_text(judged.findings.not_run));
+  for (const auto& [toolchain, files] : judged.findings.exclusive_failures) {
     std::string lines;
     for (const auto& file : files) lines += fmt::format("  {}\n", printable(file));
     text += section(style, fmt::format("Failing only under {}", printable(toolchain)), lines);
   }
   std::string notes;
-  for (const auto& notice : notices(judged)) notes += fmt::format("  {}\n", printable(notice));
+  for (const auto& notice : judged.findings.notices) notes += fmt::format("  {}\n", printable(notice));
   text += section(style, "Notes", notes) + closing_line(judged);
   return text + style.paint(colour_of(judgement.verdict), printable(verdict_line(judgement))) + "\n";
 }

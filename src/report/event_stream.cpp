@@ -2,8 +2,8 @@
 
 #include <fcntl.h>
 
-#include "report/findings.h"
 #include "report/json_values.h"
+#include "report/wording.h"
 
 namespace report {
 namespace {
@@ -26,7 +26,7 @@ std::string message_of(const JobResult& job) {
   if (job.status == Status::not_run) return "not run: " + job.reason;
   if (job.fails_run && job.status != Status::failed)
     return fmt::format("--strict: {}, or has an XPASS or KPASS", name_of(job.status));
-  const auto* lead = leading_failure(job);
+  const auto* lead = job.leading_failure();
   if (lead == nullptr) return job.reason;
   const std::string what = headline(*lead->failure);
   if (job.status == Status::failed && !job.fails_run) return "also in the baseline: " + what;
@@ -36,11 +36,11 @@ std::string message_of(const JobResult& job) {
 
 std::string transcript_of(const model::JudgedRun& place, const JobResult& job) {
   const bool flaky = job.status == Status::flaky;
-  const auto* lead = leading_failure(job);
+  const auto* lead = job.leading_failure();
   std::string text = message_of(job) + "\n";
   if (lead == nullptr) return text;
   text += explanation(*lead->failure) + "\n";
-  for (const auto& other : flaky ? job.cleared_failures : job.failures) {
+  for (const auto& other : job.shown_failures()) {
     if (&other != lead && other.unexpected() && text.size() < kLongestText)
       text += fmt::format("\n{}\n{}\n", headline(*other.failure), explanation(*other.failure));
   }
@@ -76,7 +76,7 @@ void EventStream::show(const model::Event& event) {
 void EventStream::finish(const model::JudgedRun& judged) {
   if (!file_) return;
   for (const auto& job : judged.judgement.jobs) write_job(job);
-  sys::Strings notes = notices(judged);
+  sys::Strings notes = judged.findings.notices;
   for (auto& note : notes) note = sys::printable(note);
   const Json line = {{"event", "verdict"},
                      {"verdict", judged.judgement.verdict},

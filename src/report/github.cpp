@@ -4,9 +4,9 @@
 
 #include <utility>
 
-#include "report/findings.h"
 #include "report/markdown.h"
 #include "report/style.h"
+#include "report/wording.h"
 #include "sys/environment.h"
 #include "sys/files.h"
 #include "sys/hash.h"
@@ -33,19 +33,19 @@ std::string annotation(std::string_view level, std::string_view title, std::stri
 std::string annotations(const model::JudgedRun& judged) {
   sys::Strings errors;
   sys::Strings warnings;
-  for (const auto& notice : notices(judged)) warnings.push_back(annotation("warning", "dejaroc", notice));
-  for (const auto& problem : problems_in(judged.judgement)) {
-    const auto gating =
-        std::find_if(problem.jobs.begin(), problem.jobs.end(), [](auto* job) { return job->fails_run; });
+  for (const auto& notice : judged.findings.notices)
+    warnings.push_back(annotation("warning", "dejaroc", notice));
+  for (const auto& problem : judged.findings.problems) {
+    const auto gating = std::ranges::find_if(problem.jobs, [](auto* job) { return job->fails_run; });
     if (gating == problem.jobs.end()) continue;
-    const model::Failure& failure = *leading_failure(**gating)->failure;
+    const model::Failure& failure = *(*gating)->leading_failure()->failure;
     const std::string others =
         problem.jobs.size() > 1 ? fmt::format(" and {} more", problem.jobs.size() - 1) : "";
     errors.push_back(annotation("error", label_of((*gating)->key()) + others,
                                 headline(failure) + "\n" + explanation(failure)));
   }
   for (const auto& job : judged.judgement.jobs) {
-    const auto* lead = leading_failure(job);
+    const auto* lead = job.leading_failure();
     if (lead == nullptr || (job.status != model::Status::flaky && !lead->tolerated)) continue;
     warnings.push_back(annotation("warning", (lead->tolerated ? "" : "Flaky: ") + label_of(job.key()),
                                   headline(*lead->failure)));

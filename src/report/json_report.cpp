@@ -2,8 +2,8 @@
 
 #include <utility>
 
-#include "report/findings.h"
 #include "report/json_values.h"
+#include "report/wording.h"
 #include "sys/clock.h"
 
 namespace report {
@@ -95,7 +95,7 @@ Json run_json(const model::JudgedRun& judged) {
                                   {"compiler", or_null(compilers != nullptr ? compilers->version : "")}};
   }
   Json problems = Json::array();
-  for (const auto& problem : problems_in(judgement)) {
+  for (const auto& problem : judged.findings.problems) {
     Json jobs = Json::array();
     for (const auto* job : problem.jobs) jobs.push_back(job->key());
     problems.push_back({{"signature", problem.signature}, {"jobs", std::move(jobs)}});
@@ -114,7 +114,7 @@ Json run_json(const model::JudgedRun& judged) {
       {"toolchains", std::move(toolchains)},
       {"problems", std::move(problems)},
       {"sick_gpus", sick_gpus_json(run)},
-      {"notes", notices(judged)}};
+      {"notes", judged.findings.notices}};
 }
 
 std::string json_report(const model::JudgedRun& judged) {

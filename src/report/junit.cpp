@@ -3,7 +3,7 @@
 #include <pugixml.hpp>
 #include <sstream>
 
-#include "report/findings.h"
+#include "report/wording.h"
 
 namespace report {
 namespace {
@@ -29,7 +29,8 @@ pugi::xml_node add_outcome(pugi::xml_node test, const char* element, std::string
 
 std::string failures_as_text(const model::JudgedRun& judged, const model::Attempt& attempt, size_t limit) {
   std::string text = fmt::format("log: {}\n", path_of(judged, attempt, "gdb.log"));
-  if (!judged.run.settings.agent) text += fmt::format("repro: {}\n", repro_command(judged, attempt.job));
+  if (const auto repro = repro_command(judged, attempt.job); !repro.empty())
+    text += fmt::format("repro: {}\n", repro);
   for (const auto& failure : attempt.failures) {
     if (text.size() > limit) break;
     text += fmt::format("\n{}\n{}\n", headline(failure), explanation(failure));
@@ -49,7 +50,7 @@ void add_job(pugi::xml_node suite, const model::JudgedRun& judged, const JobResu
   for (const auto* attempt : job.attempts) seconds += attempt->seconds;
   set(test, "time", fmt::format("{:.3f}", seconds));
 
-  const auto* lead = leading_failure(job);
+  const auto* lead = job.leading_failure();
   if (job.fails_run && job.status == Status::failed) {
     add_outcome(test, "failure", name_of(lead->failure->kind), headline(*lead->failure)).text() =
         failures_as_text(judged, *job.deciding, limit).c_str();
@@ -91,8 +92,7 @@ void add_counts(pugi::xml_node node) {
 
 std::string junit_report(const model::JudgedRun& judged) {
   const auto& attempts = judged.run.attempts;
-  const size_t texts =
-      std::count_if(attempts.begin(), attempts.end(), [](auto& one) { return !one.failures.empty(); });
+  const size_t texts = std::ranges::count_if(attempts, [](auto& one) { return !one.failures.empty(); });
   const size_t limit = std::min(kLongestText, kTextBudget / std::max<size_t>(texts, 1));
 
   pugi::xml_document document;

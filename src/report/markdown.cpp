@@ -1,7 +1,7 @@
 #include "report/markdown.h"
 
 #include "report/console.h"
-#include "report/findings.h"
+#include "report/wording.h"
 
 namespace report {
 namespace {
@@ -52,21 +52,21 @@ std::string toolchain_table(const model::Judgement& judgement) {
   return text + "\n";
 }
 
-std::string problem_text(const model::JudgedRun& judged, const Problem& problem) {
+std::string problem_text(const model::JudgedRun& judged, const model::Problem& problem) {
   std::string text = fmt::format("#### {}\n\n", inert(problem.signature));
   for (size_t i = 0; i < std::min(problem.jobs.size(), kJobsPerProblem); ++i) {
     const model::JobResult& job = *problem.jobs[i];
     text += fmt::format("- {}: {}{}\n", inert(label_of(job.key())),
-                        inert(sys::shorten(headline(*leading_failure(job)->failure), 120)),
+                        inert(sys::shorten(headline(*job.leading_failure()->failure), 120)),
                         job.fails_run ? "" : " (also in the baseline)");
   }
   if (problem.jobs.size() > kJobsPerProblem)
     text += fmt::format("- and {} more\n", problem.jobs.size() - kJobsPerProblem);
   text += "\n";
-  const std::string why = explanation(*leading_failure(*problem.jobs[0])->failure);
+  const std::string why = explanation(*problem.jobs[0]->leading_failure()->failure);
   if (!why.empty()) text += preformatted(why);
-  return judged.run.settings.agent ? text
-                                   : text + preformatted(repro_command(judged, problem.jobs[0]->key()));
+  const std::string repro = repro_command(judged, problem.jobs[0]->key());
+  return repro.empty() ? text : text + preformatted(repro);
 }
 
 }  // namespace
@@ -74,8 +74,8 @@ std::string problem_text(const model::JudgedRun& judged, const Problem& problem)
 std::string markdown_report(const model::JudgedRun& judged) {
   const model::Judgement& judgement = judged.judgement;
   std::string text = fmt::format("## {}\n\n{}", inert(verdict_line(judgement)), toolchain_table(judgement));
-  text += list_of("Notes", notices(judged));
-  const auto problems = problems_in(judgement);
+  text += list_of("Notes", judged.findings.notices);
+  const auto& problems = judged.findings.problems;
   if (!problems.empty()) text += "### Failed\n\n";
   for (size_t i = 0; i < std::min(problems.size(), kMostProblems); ++i)
     text += problem_text(judged, problems[i]);
@@ -87,7 +87,7 @@ std::string markdown_report(const model::JudgedRun& judged) {
     if (job.status == Status::fixed) lists["Fixed"].push_back(label_of(job.key()));
     if (job.status == Status::flaky) {
       lists["Flaky"].push_back(
-          fmt::format("{}: {}", label_of(job.key()), headline(*leading_failure(job)->failure)));
+          fmt::format("{}: {}", label_of(job.key()), headline(*job.leading_failure()->failure)));
     }
     for (const auto& failure : job.failures) {
       if (failure.tolerated)
@@ -96,7 +96,7 @@ std::string markdown_report(const model::JudgedRun& judged) {
     }
   }
   for (const auto& [title, status] : {std::pair{"Not run", Status::not_run}, {"Skipped", Status::skipped}}) {
-    for (const auto& [reason, jobs] : by_reason(judgement, status)) {
+    for (const auto& [reason, jobs] : judged.findings.by_reason(status)) {
       lists[title].push_back(fmt::format("{}: {}", sys::count_of(jobs.size(), "job"), reason));
     }
   }

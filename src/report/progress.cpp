@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "report/findings.h"
+#include "report/wording.h"
 #include "sys/clock.h"
 
 namespace report {
@@ -29,7 +29,7 @@ void ProgressView::show(const model::Event& event) {
   } else if (const auto* progress = std::get_if<model::Progress>(&event)) {
     show_status(*progress);
   } else if (const auto* sick = std::get_if<model::GpuFellSick>(&event)) {
-    print_line(style_.paint(Colour::red, sys::printable(sick_gpu_text(*sick->gpu))));
+    print_line(style_.paint(Colour::red, sys::printable(judge::sick_gpu_text(*sick->gpu))));
   } else if (const auto* stop = std::get_if<model::Stopped>(&event);
              stop != nullptr && !stop->reason.empty()) {
     print_line("stopping: " + stop->reason);
@@ -50,7 +50,7 @@ void ProgressView::show_attempt(const model::AttemptFinished& finished) {
   if (result.status == model::Status::failed && !finished.will_run_again) ++failed_;
   if (!troubled && (style_.terminal || verbosity_ == Verbosity::quiet)) return;
 
-  const auto* failure = leading_failure(result);
+  const auto* failure = result.leading_failure();
   std::string detail = !counts              ? "its GPU is sick"
                        : failure != nullptr ? headline(*failure->failure)
                                             : result.reason;

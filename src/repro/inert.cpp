@@ -27,8 +27,7 @@ const RE2* inert_values(const std::string& name) {
 
 bool are_inert_flags(std::string_view flags, char separator) {
   const auto words = sys::split(flags, separator);
-  return std::all_of(words.begin(), words.end(),
-                     [](auto word) { return is_inert_compiler_flag(std::string(word)); });
+  return std::ranges::all_of(words, [](auto word) { return is_inert_compiler_flag(std::string(word)); });
 }
 
 }  // namespace

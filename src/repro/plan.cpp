@@ -239,7 +239,7 @@ bool is_own_run(const model::JudgedRun& original, const fs::path& database) {
 
 model::ReproPlan plan_repro(const model::Run& original, model::Provenance provenance,
                             const model::JobKey& job, const LocalSetup& local) {
-  if (original.settings.agent)
+  if (!original.settings.is_dejagnu())
     sys::fail("run {} is of the debug agent's suite; run test_rocr-debug-agent again", original.id);
   return Planner(original, provenance, job, local).plan();
 }

@@ -57,7 +57,7 @@ Replay plan_replay(std::span<const dejagnu::Record> records, int position, Repla
   if (reaches_outside(replay.debugger)) {
     replay.inputs.insert(replay.inputs.begin(), std::exchange(replay.debugger, ""));
     replay.withheld = std::exchange(replay.inputs, {});
-  } else if (const auto first = std::find_if(replay.inputs.begin(), replay.inputs.end(), reaches_outside);
+  } else if (const auto first = std::ranges::find_if(replay.inputs, reaches_outside);
              first != replay.inputs.end()) {
     replay.withheld.assign(first, replay.inputs.end());
     replay.inputs.erase(first, replay.inputs.end());

@@ -2,7 +2,7 @@
 
 #include "codec/model_json.h"
 #include "report/console.h"
-#include "report/findings.h"
+#include "report/wording.h"
 
 namespace repro {
 namespace {
@@ -122,7 +122,7 @@ std::string repro_outcome(const Target& target, const Tries& tries, std::string_
       rows.push_back({{"evidence"}, {report::path_of(tries.kept, attempt, name)}});
     text += report::table(rows, 2);
   }
-  for (const auto& notice : report::notices(tries.kept)) text += printable(notice) + "\n";
+  for (const auto& notice : tries.kept.findings.notices) text += printable(notice) + "\n";
   if (tries.counts.total() > 1) text += rate_text(tries);
   return text + closing_line(tries, style) + "\n";
 }

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "judge/findings.h"
 #include "judge/job_judge.h"
 #include "judge/retry.h"
 #include "xfail/list_edits.h"
@@ -21,18 +22,12 @@ int urgency_of(const JobResult& job) {
   return job.status == Status::flaky ? 2 : job.status == Status::expected ? 1 : 0;
 }
 
-// The first part says which failures matter most; the second, which of those explains the others.
-auto rank_of(const JudgedFailure& one) {
-  return std::pair(std::tuple(!one.unexpected(), one.in_baseline, one.follows),
-                   one.failure->kind != model::Kind::crash);
-}
-
 bool has_check(const JobResult& job, const std::string& check) {
-  return std::any_of(job.attempts.begin(), job.attempts.end(), [&](const model::Attempt* attempt) {
+  return std::ranges::any_of(job.attempts, [&](const model::Attempt* attempt) {
     return attempt->standing == model::Standing::counts &&
-           std::any_of(
-               attempt->failures.begin(), attempt->failures.end(),
-               [&](const model::Failure& failure) { return failure.check == model::bare_name(check); });
+           std::ranges::any_of(attempt->failures, [&](const model::Failure& failure) {
+             return failure.check == model::bare_name(check);
+           });
   });
 }
 
@@ -51,7 +46,7 @@ std::vector<const JobResult*> fitting_jobs(const model::JudgedRun& judged, const
   keep(choice.board, "has the board", [&](auto& job) { return job.key().board == choice.board; });
   keep(choice.check, "failed the check", [&](auto& job) { return has_check(job, choice.check); });
   // A report names the board only if it is not the default one.
-  std::stable_sort(jobs.begin(), jobs.end(), [](auto* a, auto* b) {
+  std::ranges::stable_sort(jobs, [](auto* a, auto* b) {
     return std::pair(urgency_of(*a), a->key().board == "unix") >
            std::pair(urgency_of(*b), b->key().board == "unix");
   });
@@ -77,11 +72,10 @@ Target choose_target(const model::JudgedRun& judged, const JobChoice& choice) {
         all.emplace_back(attempt, std::move(one));
     }
   }
-  std::stable_sort(all.begin(), all.end(),
-                   [](auto& a, auto& b) { return rank_of(a.second) < rank_of(b.second); });
+  std::ranges::stable_sort(all, [](auto& a, auto& b) { return judge::explains_better(a.second, b.second); });
   std::set<const model::Attempt*> failing;
   for (const auto& [attempt, one] : all) {
-    if (rank_of(one).first != rank_of(all[0].second).first) break;
+    if (judge::urgency_of(one) != judge::urgency_of(all[0].second)) break;
     target.failures.push_back({attempt, one.failure});
     failing.insert(attempt);
   }
@@ -100,17 +94,16 @@ RerunResult compare_rerun(const Target& target, const JobResult& rerun) {
   RerunResult rerun_result;
   const JudgedFailure* other = nullptr;
   for (const auto& one : rerun.failures) {
-    if (one.unexpected() && (other == nullptr || rank_of(one) < rank_of(*other))) other = &one;
+    if (one.unexpected() && (other == nullptr || judge::explains_better(one, *other))) other = &one;
   }
   // A check that never spoke was got past only if nothing else went wrong.
   const auto is_past = [&](const RecordedFailure& recorded) {
     const auto& check = recorded.failure->check;
     const auto is_it = [&](const model::Check& one) { return check == model::bare_name(one.name); };
-    const bool spoke = std::any_of(attempt.checks.begin(), attempt.checks.end(), is_it);
-    const bool failed =
-        check && std::any_of(attempt.failures.begin(), attempt.failures.end(), [&](auto& now) {
-          return now.check == check && now.ordinal == recorded.failure->ordinal;
-        });
+    const bool spoke = std::ranges::any_of(attempt.checks, is_it);
+    const bool failed = check && std::ranges::any_of(attempt.failures, [&](auto& now) {
+                          return now.check == check && now.ordinal == recorded.failure->ordinal;
+                        });
     return !failed && (spoke || other == nullptr) &&
            judge::got_past(attempt, *recorded.attempt, *recorded.failure);
   };

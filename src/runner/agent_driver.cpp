@@ -16,6 +16,9 @@ class AgentDriver : public Driver {
     variables_["PYTHONUNBUFFERED"] = "1";
   }
 
+  std::string_view program_name() const override { return "run-test.py"; }
+  bool asks_for_gpu() const override { return false; }
+
   sys::Command prepare(const Launch& launch) override {
     sys::write_file(launch.scratch / kStartMark, "");
     return {.argv = {suite_.python, suite_.script, suite_.program_directory},

@@ -63,8 +63,7 @@ class AttemptTask {
     context_.gpus.examine(assignment_.probe_first, std::nullopt, context_.stopping);
     if (context_.gpus.is_sick(assignment_.probe_first)) attempt_.standing = Standing::spoiled;
     clock_ = sys::steady_time();
-    // The debug agent's script knows of no lock.
-    if (assignment_.job->gpu == GpuNeed::throughout || assignment_.alone || context_.settings.agent)
+    if (assignment_.job->gpu == GpuNeed::throughout || assignment_.alone || !context_.driver.asks_for_gpu())
       locks_.request_gpu_throughout();
     while (may_go_on() && locks_.waiting() && !locks_.try_grant()) {
       on_activity_(Activity::waiting);
@@ -190,10 +189,10 @@ class AttemptTask {
   void read_results(const sys::Exit& exit) {
     context_.driver.conclude(launch_, exit, records_);
     const auto masks = context_.driver.masks(launch_);
-    const bool troubled = assignment_.job->gpu != GpuNeed::none ||
-                          std::any_of(records_.begin(), records_.end(), [](const Record& record) {
-                            return record.type == Record::Type::line && !record.text.starts_with("PASS:");
-                          });
+    const bool troubled =
+        assignment_.job->gpu != GpuNeed::none || std::ranges::any_of(records_, [](const Record& record) {
+          return record.type == Record::Type::line && !record.text.starts_with("PASS:");
+        });
     const std::string log = troubled ? sys::read_if_there(launch_.log(), kLongestLogRead) : "";
     dejagnu::read_records(records_, log, masks, attempt_);
     if (lost_a_compiler()) {
@@ -221,7 +220,7 @@ class AttemptTask {
     const model::Toolchain* toolchain = find_toolchain(context_.settings, launch_.job.toolchain);
     if (attempt_.missing_compiler.empty() || toolchain == nullptr) return false;
     const sys::Strings commands = {toolchain->cc, toolchain->cxx, toolchain->fortran};
-    return std::any_of(commands.begin(), commands.end(), [&](const std::string& command) {
+    return std::ranges::any_of(commands, [&](const std::string& command) {
       return !command.empty() && !sys::has(toolchain->missing, command) &&
              fs::path(sys::shell_words(command).at(0)).filename() == attempt_.missing_compiler;
     });
@@ -236,9 +235,8 @@ class AttemptTask {
                            .log_line = static_cast<int>(std::count(log.begin(), log.end(), '\n'))};
     if (!cut_short_.empty()) return failure;
     const bool began = runtest_ != 0 || !attempt_.checks.empty();
-    failure.cause =
-        fmt::format("{} {} before the {} of the file", context_.settings.agent ? "run-test.py" : "runtest",
-                    exit.description(), began ? "end" : "start");
+    failure.cause = fmt::format("{} {} before the {} of the file", context_.driver.program_name(),
+                                exit.description(), began ? "end" : "start");
     if (!began) {
       const std::string output = sys::read_if_there(launch_.output(), sys::kMegabyte);
       failure.detail = dejagnu::apply_masks(

@@ -11,6 +11,9 @@ class DejagnuDriver : public Driver {
   DejagnuDriver(const model::Settings& settings, const sys::Variables& variables, const fs::path& shared)
       : runtest_(settings, variables, shared) {}
 
+  std::string_view program_name() const override { return "runtest"; }
+  bool asks_for_gpu() const override { return true; }
+
   sys::Command prepare(const Launch& launch) override {
     for (const auto& [name, answer] : known_answers(launch)) {
       const fs::path path = launch.scratch / "cache" / name;
@@ -33,9 +36,8 @@ class DejagnuDriver : public Driver {
                 std::vector<dejagnu::Record>& records) override {
     // If runtest died before it opened its log, what it printed is all there is.
     if (!fs::exists(launch.log())) sys::write_file(launch.log(), sys::read_if_there(launch.output()));
-    const bool began = std::any_of(records.begin(), records.end(), [](const dejagnu::Record& record) {
-      return record.type == dejagnu::Record::Type::begin;
-    });
+    const bool began = std::ranges::any_of(
+        records, [](const dejagnu::Record& record) { return record.type == dejagnu::Record::Type::begin; });
     if (!began && sys::contains(sys::read_if_there(launch.output()), "couldn't load description file for")) {
       sys::fail(
           "DejaGnu knows no board \"{}\"; --target_board takes the name of a file in the suite's boards/ or "

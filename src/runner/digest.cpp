@@ -50,7 +50,7 @@ std::string FileHashes::of_tree(const fs::path& directory) {
 }
 
 bool FileHashes::untouched_since(double time) const {
-  return std::all_of(entries_.begin(), entries_.end(), [&](auto& entry) {
+  return std::ranges::all_of(entries_, [&](auto& entry) {
     struct stat info {};
     if (stat(entry.first.c_str(), &info) != 0) return entry.second.stamp.empty();
     const double changed =

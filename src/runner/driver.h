@@ -26,6 +26,11 @@ class Driver {
  public:
   virtual ~Driver() = default;
 
+  // What messages call the process of an attempt.
+  virtual std::string_view program_name() const = 0;
+  // Whether that process says when it needs its GPU. If not, it holds the device throughout.
+  virtual bool asks_for_gpu() const = 0;
+
   virtual sys::Command prepare(const Launch& launch) = 0;
   // The file to follow while the attempt runs, and what each of its lines means.
   virtual fs::path followed_file(const Launch& launch) const = 0;
@@ -42,5 +47,11 @@ class Driver {
 std::unique_ptr<Driver> make_dejagnu_driver(const model::Settings& settings, const sys::Variables& variables,
                                             const fs::path& shared);
 std::unique_ptr<Driver> make_agent_driver(const model::AgentSuite& suite, const sys::Variables& variables);
+
+inline std::unique_ptr<Driver> make_driver(const model::Settings& settings, const sys::Variables& variables,
+                                           const fs::path& shared) {
+  return settings.agent ? make_agent_driver(*settings.agent, variables)
+                        : make_dejagnu_driver(settings, variables, shared);
+}
 
 }  // namespace runner

@@ -20,7 +20,7 @@ fs::path proc_of(pid_t pid) { return fmt::format("/proc/{}", pid); }
 
 std::string command_line_of(const sys::ProcessInfo& process) {
   std::string text = sys::read_if_there(proc_of(process.pid) / "cmdline", 400);
-  std::replace(text.begin(), text.end(), '\0', ' ');
+  std::ranges::replace(text, '\0', ' ');
   return text.empty() ? process.name : text;
 }
 
@@ -75,7 +75,7 @@ std::string hang_evidence(const HungAttempt& attempt, const std::function<bool()
   auto tree = sys::descendants(attempt.root);
   // Behind a launcher, the id that runtest reported may be another machine's.
   const bool runtest_is_ours =
-      std::any_of(tree.begin(), tree.end(), [&](auto& one) { return one.pid == attempt.runtest; });
+      std::ranges::any_of(tree, [&](auto& one) { return one.pid == attempt.runtest; });
   if (runtest_is_ours) kill(attempt.runtest, SIGSTOP);
 
   std::string text = fmt::format("{}\n\n== Last debugger command\n{}\n\n== Processes\n", attempt.why,

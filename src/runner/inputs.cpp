@@ -35,7 +35,7 @@ class SuiteFiles {
       const auto [known, is_new] = scans_.try_emplace(name);
       if (is_new) known->second = dejagnu::scan_sourcing(sys::read_if_there(suite_ / name));
       const sys::Strings& sourced = known->second.sourced;
-      const bool strays = std::any_of(sourced.begin(), sourced.end(), [&](const std::string& target) {
+      const bool strays = std::ranges::any_of(sourced, [&](const std::string& target) {
         return !target.starts_with('/') && !by_last_component_.contains(target);
       });
       if (known->second.unknown || strays) return std::nullopt;
@@ -46,8 +46,8 @@ class SuiteFiles {
           // The library is shared by all jobs, and sources no tests.
           if (!match->second.starts_with("lib/")) candidates.push_back(match->second);
         }
-        std::copy_if(candidates.begin(), candidates.end(), std::back_inserter(pending),
-                     [&](const std::string& candidate) { return seen.insert(candidate).second; });
+        std::ranges::copy_if(candidates, std::back_inserter(pending),
+                             [&](const std::string& candidate) { return seen.insert(candidate).second; });
       }
     }
     return sys::Strings(seen.begin(), seen.end());
@@ -100,8 +100,7 @@ std::string variables_text(const sys::Variables& variables) {
                                        "SLURM*"};
   std::string text;
   for (const auto& variable : variables) {
-    if (std::none_of(passing.begin(), passing.end(),
-                     [&](auto& glob) { return sys::glob_matches(glob, variable.first); })) {
+    if (std::ranges::none_of(passing, [&](auto& glob) { return sys::glob_matches(glob, variable.first); })) {
       text += fmt::format("{}={}{}", variable.first, variable.second, '\0');
     }
   }
@@ -113,9 +112,8 @@ std::string machine_text() {
   getrlimit(RLIMIT_CORE, &cores);
   const std::string processors = sys::read_if_there("/proc/cpuinfo", 8192);
   const auto lines = sys::lines(processors);
-  const auto features = std::find_if(lines.begin(), lines.end(), [](auto line) {
-    return line.starts_with("flags") || line.starts_with("Features");
-  });
+  const auto features = std::ranges::find_if(
+      lines, [](auto line) { return line.starts_with("flags") || line.starts_with("Features"); });
   return fmt::format("{} {} {} {} {} {}", cores.rlim_cur, sys::system_description(), sys::user_name(),
                      features == lines.end() ? "" : *features,
                      sys::read_if_there("/proc/sys/kernel/core_pattern"),
@@ -193,8 +191,7 @@ InputKeys::InputKeys(const model::Settings& settings, const std::vector<model::J
 
 void InputKeys::compute(const model::Settings& settings, const std::vector<model::Job>& plan,
                         const fs::path& scratch) {
-  if (std::all_of(plan.begin(), plan.end(),
-                  [](const model::Job& job) { return job.gpu != model::GpuNeed::none; }))
+  if (std::ranges::all_of(plan, [](const model::Job& job) { return job.gpu != model::GpuNeed::none; }))
     return;
   if (!settings.launcher.empty()) sys::fail("a launcher may run the jobs on another machine");
   auto variables = host::attempt_variables(settings);

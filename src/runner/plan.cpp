@@ -64,7 +64,7 @@ void order_plan(std::vector<model::Job>& plan, const Estimates& estimates, const
     const double seconds = estimates.at(job.key);
     return std::tuple(!failed, !failed && job.gpu == model::GpuNeed::none, failed ? seconds : -seconds);
   };
-  std::stable_sort(plan.begin(), plan.end(), [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+  std::ranges::stable_sort(plan, [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
 }
 
 }  // namespace runner

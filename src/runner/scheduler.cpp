@@ -59,8 +59,7 @@ class Scheduler {
         emit_(listener),
         variables_(run_variables(run.settings, options.scratch)),
         judge_(run),
-        driver_(run.settings.agent ? make_agent_driver(*run.settings.agent, variables_)
-                                   : make_dejagnu_driver(run.settings, variables_, options.scratch)),
+        driver_(make_driver(run.settings, variables_, options.scratch)),
         gpus_(run, variables_, options.scratch, options.workers),
         suite_locks_(options.scratch / "locks"),
         context_{run.settings,
@@ -130,7 +129,7 @@ class Scheduler {
 
   // An attempt that waits for a device, or has one, leaves its core to others; but one worker means serial.
   bool has_free_worker() const {
-    return std::count_if(running_.begin(), running_.end(), [&](const Running& one) {
+    return std::ranges::count_if(running_, [&](const Running& one) {
              return one.activity == Activity::computing ||
                     (one.activity == Activity::on_gpu && options_.workers == 1);
            }) < options_.workers;
@@ -158,8 +157,8 @@ class Scheduler {
     Assignment assignment{.job = state.job,
                           .number = state.attempts.empty() ? 1 : state.attempts.back()->number + 1,
                           .timeout = next_timeout(run_.settings, counted)};
-    while (std::any_of(running_.begin(), running_.end(),
-                       [&](auto& one) { return one.assignment.worker == assignment.worker; })) {
+    while (std::ranges::any_of(running_,
+                               [&](auto& one) { return one.assignment.worker == assignment.worker; })) {
       ++assignment.worker;
     }
     if (gpus_.empty()) {

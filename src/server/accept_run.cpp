@@ -46,7 +46,7 @@ bool has_all_attempts(const model::Run& whole, const model::Run& part) {
   std::map<std::pair<model::JobKey, int>, const model::Attempt*> attempts;
   for (const auto& attempt : whole.attempts) attempts[{attempt.job, attempt.number}] = &attempt;
   return part.attempts == whole.attempts ||
-         std::all_of(part.attempts.begin(), part.attempts.end(), [&](const model::Attempt& attempt) {
+         std::ranges::all_of(part.attempts, [&](const model::Attempt& attempt) {
            const model::Attempt* same = attempts[{attempt.job, attempt.number}];
            return same != nullptr && *same == attempt;
          });

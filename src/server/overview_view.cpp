@@ -54,8 +54,8 @@ Json last_break(const Database& database, const ConfigurationRuns& track) {
 
 Json track_json(const Database& database, const ConfigurationRuns& track, double now, size_t trend_runs) {
   const RunRow& latest = track.runs[0];
-  const auto change = std::find_if(track.runs.begin(), track.runs.end(),
-                                   [&](const RunRow& run) { return run.verdict != latest.verdict; });
+  const auto change =
+      std::ranges::find_if(track.runs, [&](const RunRow& run) { return run.verdict != latest.verdict; });
   const RunInterval arrival = arrival_of(track, now);
   Json json = {{"id", track.id}};
   json.update(configuration_json(track.configuration));
@@ -103,7 +103,7 @@ Json overview_view(const Database& database, const Request& request) {
                       : track.runs[0].verdict != Verdict::pass ? 0
                                                                : 2;
   }
-  std::sort(tracks.begin(), tracks.end(), [&](const ConfigurationRuns& a, const ConfigurationRuns& b) {
+  std::ranges::sort(tracks, [&](const ConfigurationRuns& a, const ConfigurationRuns& b) {
     return std::tie(ranks[a.id], b.runs[0].started, a.configuration) <
            std::tie(ranks[b.id], a.runs[0].started, b.configuration);
   });

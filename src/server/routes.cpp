@@ -79,8 +79,7 @@ Reply get(const Database& database, Request request) {
   const std::string pattern = pattern_of(std::string(request.path, is_api ? kApi.size() : 0), request);
   if (pattern == "/runs/RUN/log") return {200, "text/plain; charset=utf-8", log_text(database, request)};
   if (pattern == "/runs/RUN/document") return {200, "application/zstd", run_document(database, request)};
-  const auto* route =
-      std::find_if(kRoutes.begin(), kRoutes.end(), [&](const Route& one) { return one.path == pattern; });
+  const auto* route = std::ranges::find_if(kRoutes, [&](const Route& one) { return one.path == pattern; });
   if (route == kRoutes.end()) refuse(404, "there is nothing at {}", request.path);
 
   Json view = route->view(database, request);

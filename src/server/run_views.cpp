@@ -1,8 +1,8 @@
 #include "codec/run_document.h"
 #include "pages/job_view.h"
 #include "report/diff_report.h"
-#include "report/findings.h"
 #include "report/json_values.h"
+#include "report/wording.h"
 #include "server/views.h"
 #include "store/runs.h"
 
@@ -28,7 +28,7 @@ model::JudgedRun named_run(const Database& database, const Request& request) {
 judge::Side side_of(const model::JudgedRun& judged, const std::string& toolchain) {
   const auto& known = judged.judgement.toolchains;
   if (!toolchain.empty() &&
-      std::none_of(known.begin(), known.end(), [&](const auto& one) { return one.name == toolchain; }))
+      std::ranges::none_of(known, [&](const auto& one) { return one.name == toolchain; }))
     refuse(404, "run {} has no toolchain \"{}\"", judged.run.id, toolchain);
   return {&judged, toolchain};
 }
@@ -46,7 +46,7 @@ Json comparison_json(const Database& database, const Request& request, const std
 
   auto& differences = diff.differences;
   std::erase_if(differences, [&](const auto& one) { return change && one.change != *change; });
-  std::stable_sort(differences.begin(), differences.end(), [](const auto& a, const auto& b) {
+  std::ranges::stable_sort(differences, [](const auto& a, const auto& b) {
     return std::pair(!a.regression, a.change) < std::pair(!b.regression, b.change);
   });
   const size_t total = differences.size();
@@ -84,9 +84,9 @@ Json jobs_view(const Database& database, const Request& request) {
   const std::string toolchain = request.text("toolchain");
   const std::string signature = request.text("signature");
   const model::JudgedRun judged = named_run(database, request);
-  report::Jobs jobs;
+  model::JobResults jobs;
   for (const auto& job : judged.judgement.jobs) {
-    const auto* lead = report::leading_failure(job);
+    const auto* lead = job.leading_failure();
     if ((!status || job.status == *status) && (toolchain.empty() || job.key().toolchain == toolchain) &&
         (signature.empty() || (lead != nullptr && lead->signature == signature))) {
       jobs.push_back(&job);
@@ -94,7 +94,7 @@ Json jobs_view(const Database& database, const Request& request) {
   }
   Json list = Json::array();
   for (size_t i = slice.begin(jobs.size()); i < slice.end(jobs.size()); ++i) {
-    const auto* lead = report::leading_failure(*jobs[i]);
+    const auto* lead = jobs[i]->leading_failure();
     list.push_back(report::job_json(*jobs[i]));
     list.back()["headline"] = lead == nullptr ? Json() : Json(report::headline(*lead->failure));
   }
@@ -118,7 +118,7 @@ Json job_view(const Database& database, const Request& request) {
                                 .checks = slice_of(request, 100)};
   if (!request.text("failure").empty()) {
     options.failure = request.number("failure", 0, 0, INT32_MAX);
-    if (*options.failure >= pages::failures_shown(*job).size())
+    if (*options.failure >= job->shown_failures().size())
       refuse(404, "{} has no failure {}", label_of(key), *options.failure);
   }
   Json view = pages::job_view(judged, *job, options);

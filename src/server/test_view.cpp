@@ -115,8 +115,7 @@ Json test_view(const Database& database, const Request& request) {
   Streaks streaks(database);
   std::vector<trends::Series> all = trends::series_of(results);
   // A nightly's long row comes before a pull request's short one.
-  std::stable_sort(all.begin(), all.end(),
-                   [](auto& a, auto& b) { return a.results.size() > b.results.size(); });
+  std::ranges::stable_sort(all, [](auto& a, auto& b) { return a.results.size() > b.results.size(); });
   for (const trends::Series& series : all) {
     std::vector<const PastResult*> cells(columns.size());
     for (const PastResult* result : series.results) {

@@ -2,6 +2,7 @@
 
 #include "judge/verdict.h"
 #include "report/json_values.h"
+#include "store/run_names.h"
 #include "store/runs.h"
 #include "sys/clock.h"
 
@@ -15,24 +16,13 @@ constexpr size_t kLargestOffset = 1'000'000'000;
 
 std::string run_id(const Database& database, const std::string& name,
                    const std::vector<model::Configuration>& configurations) {
-  constexpr std::string_view kBranch = "branch=";
-  if (store::has_run(database, name)) return name;
-  if (name == "latest") {
-    const auto newest = store::list_runs(database, {.side_runs = false}, 0, 1);
-    if (newest.empty()) refuse(404, "there is no run yet, pull requests and repros aside");
-    return newest[0].id;
+  try {
+    return store::locate_run(database, name, store::Latest::published, configurations).id;
+  } catch (const store::UnknownRun& error) {
+    refuse(404, "{}", error.what());
+  } catch (const sys::Error& error) {
+    refuse(400, "{}", error.what());
   }
-  if (name.starts_with(kBranch)) {
-    const std::string branch = name.substr(kBranch.size());
-    if (const auto found = store::newest_on_branch(database, branch, configurations)) return found->id;
-    refuse(404, "there is no run of the branch {}{}", branch,
-           configurations.empty() ? "" : " with the same configuration");
-  }
-  const auto found = store::runs_named(database, name);
-  if (found.empty()) refuse(404, "there is no run \"{}\"", name);
-  if (found.size() > 1)
-    refuse(400, "\"{}\" fits several runs, such as {} and {}", name, found[0].id, found[1].id);
-  return found[0].id;
 }
 
 model::JudgedRun judged_run(const Database& database, const std::string& id) {

@@ -77,13 +77,6 @@ AttemptCosts costs_of(const JobResult& job) {
   return costs;
 }
 
-std::string first_signature(const JobResult& job) {
-  const auto& failures = job.status == Status::flaky ? job.cleared_failures : job.failures;
-  const auto news =
-      std::find_if(failures.begin(), failures.end(), [](auto& one) { return one.unexpected(); });
-  return news != failures.end() ? news->signature : failures.empty() ? "" : failures[0].signature;
-}
-
 void add_trial(Totals& totals, int64_t file, Status status, const AttemptCosts& costs) {
   if (costs.attempts == 0 || status == Status::not_run || status == Status::skipped) return;
   auto& [sound, failing] = totals.trials[costs.host];
@@ -110,9 +103,9 @@ std::string build_of(const model::Run& run, const std::string& toolchain) {
 model::Verdict verdict_of(const Totals& totals, const std::string& toolchain,
                           const model::Judgement& judgement) {
   if (totals.fails) return model::Verdict::fail;
-  const bool has_gaps = std::any_of(
-      judgement.toolchains.begin(), judgement.toolchains.end(),
-      [&](const auto& one) { return one.name == toolchain && one.verdict == model::Verdict::incomplete; });
+  const bool has_gaps = std::ranges::any_of(judgement.toolchains, [&](const auto& one) {
+    return one.name == toolchain && one.verdict == model::Verdict::incomplete;
+  });
   return has_gaps || totals.jobs[Status::not_run] > 0 ? model::Verdict::incomplete : model::Verdict::pass;
 }
 
@@ -137,7 +130,7 @@ void index_run(const Database& database, int64_t run, const model::JudgedRun& ju
         .with(run, file, totals.configuration, job.status, costs.attempts,
               std::llround(costs.deciding_seconds * 1000), std::llround(costs.other_seconds * 1000),
               job.deciding == nullptr ? 0 : check_lists.at(job.deciding), words.id_of(costs.host),
-              words.id_of(first_signature(job)))
+              words.id_of(job.leading_failure() == nullptr ? "" : job.leading_failure()->signature))
         .run();
     for (const auto* failures : {&job.failures, &job.cleared_failures}) {
       for (const auto& failure : *failures) {

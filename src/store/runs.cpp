@@ -27,8 +27,6 @@ void append_attempt(std::string& lines, char role, int64_t check_list, model::At
   lines += fmt::format("{} {} {}\n", role, check_list, codec::encode_attempt(attempt));
 }
 
-Location location_in(const Query& row) { return {row.bytes(0), row.bytes(1)}; }
-
 }  // namespace
 
 void note_location(const Database& database, const model::Run& run, const fs::path& directory) {
@@ -125,45 +123,6 @@ std::optional<model::Run> load_run(const Database& database, const std::string& 
     }
   }
   return run;
-}
-
-std::optional<Location> latest_run(const Database& database) {
-  Query newest(database,
-               "SELECT id, directory FROM locations WHERE origin != 'repro' ORDER BY seq DESC LIMIT 1");
-  return newest.next() ? std::optional(location_in(newest)) : std::nullopt;
-}
-
-std::vector<Location> runs_named(const Database& database, const std::string& text) {
-  Query named(database,
-              "SELECT id, directory FROM locations WHERE id = ?1 OR (length(?1) >= 4 AND "
-              "?1 IN (substr(id, 1, length(?1)), substr(id, -length(?1)))) ORDER BY id != ?1 LIMIT 2",
-              text);
-  std::vector<Location> found;
-  while (named.next() && (found.empty() || found[0].id != text)) found.push_back(location_in(named));
-  return found;
-}
-
-std::optional<Location> newest_on_branch(const Database& database, const std::string& branch,
-                                         const std::vector<model::Configuration>& configurations) {
-  Query runs(database,
-             "SELECT id, directory, runs.seq FROM runs JOIN locations USING (id) WHERE branch = ? AND "
-             "pull_request = '' AND runs.origin != 'repro' ORDER BY started DESC, runs.seq DESC",
-             branch);
-  Query having(database,
-               "SELECT 1 FROM run_configurations JOIN configurations ON configuration = id WHERE run = ? AND "
-               "toolchain = ? AND board = ? AND flags = ? AND check_type = ? AND gpu = ?");
-  while (runs.next()) {
-    const bool comparable =
-        std::all_of(configurations.begin(), configurations.end(), [&](const auto& wanted) {
-          return having
-              .with(runs.integer(2), wanted.toolchain, wanted.board, wanted.flags, wanted.check_type,
-                    wanted.gpu)
-              .single()
-              .has_value();
-        });
-    if (comparable) return location_in(runs);
-  }
-  return std::nullopt;
 }
 
 }  // namespace store

@@ -25,18 +25,4 @@ void save_run(const Database& database, const model::JudgedRun& judged, const Lo
 bool has_run(const Database& database, const std::string& id);
 std::optional<model::Run> load_run(const Database& database, const std::string& id);
 
-struct Location {
-  std::string id;
-  // Empty if the run came without one. It may be gone, or hold another run by now.
-  fs::path directory;
-};
-
-// The newest run that is not a repro.
-std::optional<Location> latest_run(const Database& database);
-// The runs whose id begins or ends with the text; two at most.
-std::vector<Location> runs_named(const Database& database, const std::string& text);
-// The branch's newest stored run that has all these configurations, their own branch aside.
-std::optional<Location> newest_on_branch(const Database& database, const std::string& branch,
-                                         const std::vector<model::Configuration>& configurations);
-
 }  // namespace store

@@ -130,7 +130,7 @@ Strings shell_words(std::string_view command) {
 }
 
 bool is_plain_word(std::string_view text) {
-  return !text.empty() && std::all_of(text.begin(), text.end(), [](char c) {
+  return !text.empty() && std::ranges::all_of(text, [](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains("_-./+=,@:", {&c, 1});
   });
 }

@@ -65,8 +65,7 @@ void drop_explained(std::vector<Association>& associations) {
   };
   const std::vector<Association> all = associations;
   std::erase_if(associations, [&](const Association& wide) {
-    return std::any_of(all.begin(), all.end(),
-                       [&](const Association& narrow) { return explains(narrow, wide); });
+    return std::ranges::any_of(all, [&](const Association& narrow) { return explains(narrow, wide); });
   });
 }
 
@@ -74,7 +73,7 @@ void rank(std::vector<FlakyJob>& jobs) {
   const auto weight = [](const FlakyJob& job) {
     return std::pair(job.rate.interval().low, job.wasted_seconds);
   };
-  std::sort(jobs.begin(), jobs.end(), [&](const FlakyJob& a, const FlakyJob& b) {
+  std::ranges::sort(jobs, [&](const FlakyJob& a, const FlakyJob& b) {
     return weight(a) != weight(b) ? weight(a) > weight(b) : a.job < b.job;
   });
 }

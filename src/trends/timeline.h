@@ -17,7 +17,7 @@ struct PastResult {
   // Those that count and were really run: none for a reused job.
   int attempts = 0;
   double seconds = 0;
-  // Of its first failure; for a flaky job, of the one that was cleared.
+  // Of its leading failure; for a flaky job, of the one that was cleared.
   std::string signature;
 };
 

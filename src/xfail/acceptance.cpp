@@ -30,7 +30,7 @@ model::When circumstances_of(const model::Run& run, const model::Job& job) {
   const auto here = configuration_of(run, job.key);
   // A plain .sum may not say what compiled its programs.
   const bool is_unknown = run.origin == model::Origin::import && here.toolchain == "unknown";
-  const bool board_matters = std::any_of(run.plan.begin(), run.plan.end(), [&](const model::Job& other) {
+  const bool board_matters = std::ranges::any_of(run.plan, [&](const model::Job& other) {
     return other.key.file == job.key.file && other.key.board != "unix";
   });
   return {.toolchain = is_unknown ? "" : literal(here.toolchain),
@@ -66,7 +66,7 @@ class JobAcceptance {
       for (const auto& judged : judge.judge(*job.job, {attempt}).failures) {
         if (!judged.unexpected()) continue;
         const bool taken = signatures.empty() || (judged.follows && root_taken) ||
-                           std::any_of(signatures.begin(), signatures.end(), [&](const std::string& part) {
+                           std::ranges::any_of(signatures, [&](const std::string& part) {
                              return sys::contains(judged.signature, part) ||
                                     sys::contains(sys::printable(judged.signature), part);
                            });
@@ -133,9 +133,9 @@ class JobAcceptance {
 }  // namespace
 
 bool AcceptFilter::takes(const model::JobKey& job) const {
-  return (files.empty() || std::any_of(files.begin(), files.end(),
-                                       [&](auto& typed) { return names_file(typed, job.file); })) &&
-         (toolchains.empty() || std::any_of(toolchains.begin(), toolchains.end(), [&](auto& typed) {
+  return (files.empty() ||
+          std::ranges::any_of(files, [&](auto& typed) { return names_file(typed, job.file); })) &&
+         (toolchains.empty() || std::ranges::any_of(toolchains, [&](auto& typed) {
             return sys::lower(typed) == sys::lower(job.toolchain);
           }));
 }

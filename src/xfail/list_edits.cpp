@@ -41,12 +41,12 @@ Expectation tidied(Expectation entry) {
 
 Entries named_by(const Entries& entries, const std::string& subject) {
   Entries named;
-  std::copy_if(entries.begin(), entries.end(), std::back_inserter(named), [&](const Expectation& entry) {
+  std::ranges::copy_if(entries, std::back_inserter(named), [&](const Expectation& entry) {
     return entry.file == subject || codec::id_of(entry) == subject;
   });
   if (!named.empty()) return named;
-  std::copy_if(entries.begin(), entries.end(), std::back_inserter(named),
-               [&](const Expectation& entry) { return names_file(subject, entry.file); });
+  std::ranges::copy_if(entries, std::back_inserter(named),
+                       [&](const Expectation& entry) { return names_file(subject, entry.file); });
   return named;
 }
 
@@ -54,7 +54,7 @@ Entries named_by(const Entries& entries, const std::string& subject) {
 
 void put_in_order(Entries& entries) {
   for (auto& entry : entries) entry = tidied(std::move(entry));
-  std::sort(entries.begin(), entries.end(), comes_before);
+  std::ranges::sort(entries, comes_before);
   entries.erase(std::unique(entries.begin(), entries.end()), entries.end());
 }
 
@@ -67,7 +67,7 @@ void add_entries(Entries& entries, const Entries& added) {
     std::erase_if(neighbours, [&](const Expectation& old) {
       return all_but_checks(old) == all_but_checks(entry) && old.checks == entry.checks;
     });
-    const auto twin = std::find_if(neighbours.begin(), neighbours.end(), [&](const Expectation& old) {
+    const auto twin = std::ranges::find_if(neighbours, [&](const Expectation& old) {
       return all_but_checks(old) == all_but_checks(entry) && notes_of(old) == notes_of(entry) &&
              !old.checks.empty() && !entry.checks.empty();
     });
@@ -106,9 +106,9 @@ void remove_entries(Entries& entries, const Removal& removal) {
   for (const auto& typed : removal.checks) {
     const size_t known = checks.size();
     for (const auto& entry : chosen) {
-      std::copy_if(
-          entry.checks.begin(), entry.checks.end(), std::back_inserter(checks),
-          [&](const std::string& check) { return model::bare_name(check) == model::bare_name(typed); });
+      std::ranges::copy_if(entry.checks, std::back_inserter(checks), [&](const std::string& check) {
+        return model::bare_name(check) == model::bare_name(typed);
+      });
     }
     if (checks.size() == known)
       sys::fail("no entry for {} lists the check \"{}\"", sys::join(removal.subjects, ", "), typed);

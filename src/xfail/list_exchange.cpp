@@ -110,8 +110,7 @@ ExportedList to_ignore_list(const Entries& entries) {
       leave_out("globs");
     } else if (entry.expect != model::Expect::fail && entry.expect != model::Expect::flaky) {
       leave_out(fmt::format("\"{}\"", name_of(entry.expect)));
-    } else if (std::none_of(kLabels.begin(), kLabels.end(),
-                            [&](auto label) { return toolchain == label.first; })) {
+    } else if (std::ranges::none_of(kLabels, [&](auto label) { return toolchain == label.first; })) {
       leave_out("toolchain " + toolchain);
     } else {
       files[toolchain].insert(entry.file);

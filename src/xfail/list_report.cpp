@@ -115,8 +115,8 @@ std::string change_text(const model::ListVersion& step, const report::Style& sty
   std::vector<Expectation> added = step.added;
   std::string text;
   for (const auto& old : step.removed) {
-    const auto now = std::find_if(added.begin(), added.end(),
-                                  [&](auto& entry) { return differ_only_in_checks(old, entry); });
+    const auto now =
+        std::ranges::find_if(added, [&](auto& entry) { return differ_only_in_checks(old, entry); });
     if (now == added.end()) {
       text += entries_text({old}, "- ", style);
       continue;

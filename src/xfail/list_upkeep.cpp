@@ -62,8 +62,7 @@ std::string file_text(const fs::path& file, const ExpectationList& list) {
 Entries judge_by(model::Run& run, const ExpectationList& list, const AcceptFilter& filter) {
   auto& lists = run.expectations;
   const bool is_default = list.name == kDefaultList;
-  const bool was_used =
-      std::any_of(lists.begin(), lists.end(), [&](auto& one) { return one.name == list.name; });
+  const bool was_used = std::ranges::any_of(lists, [&](auto& one) { return one.name == list.name; });
   const auto goes = [&](const ExpectationList& one) {
     return one.name == list.name || !(was_used || (is_default && one.name == kBundledList));
   };
@@ -84,8 +83,8 @@ Entries judge_by(model::Run& run, const ExpectationList& list, const AcceptFilte
   Entries carried;
   for (const auto& one : lists) {
     if (!goes(one) || one.name == list.name) continue;
-    std::copy_if(one.entries.begin(), one.entries.end(), std::back_inserter(carried),
-                 [&](const auto& entry) { return needed.contains(&entry); });
+    std::ranges::copy_if(one.entries, std::back_inserter(carried),
+                         [&](const auto& entry) { return needed.contains(&entry); });
   }
   carried = change_between(list.entries, carried).added;
   std::erase_if(lists, goes);

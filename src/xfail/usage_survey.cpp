@@ -19,8 +19,8 @@ sys::Strings matches_of(const judge::Matcher& matcher, const Expectation& entry,
   for (const auto& failure : attempt.failures) {
     if (matcher.covering({&entry}, failure) != nullptr) names.push_back(failure.check.value_or(""));
   }
-  const bool skips = std::any_of(attempt.checks.begin(), attempt.checks.end(),
-                                 [](const model::Check& check) { return is_skip(check.outcome); });
+  const bool skips =
+      std::ranges::any_of(attempt.checks, [](const model::Check& check) { return is_skip(check.outcome); });
   if (entry.expect == Expect::unsupported && (skips || !tested_something(attempt))) {
     names.emplace_back();
     for (const auto& check : entry.checks) names.emplace_back(model::bare_name(check));
@@ -31,10 +31,9 @@ sys::Strings matches_of(const judge::Matcher& matcher, const Expectation& entry,
 bool could_have_matched(const judge::Matcher& matcher, const Expectation& entry, const Attempt& attempt) {
   if (!attempt.complete || !tested_something(attempt)) return false;
   // An entry for some checks of many files says nothing about a file that lacks them.
-  return !judge::is_glob(entry.file) ||
-         std::any_of(attempt.checks.begin(), attempt.checks.end(), [&](const model::Check& check) {
-           return matcher.names(entry, model::bare_name(check.name));
-         });
+  return !judge::is_glob(entry.file) || std::ranges::any_of(attempt.checks, [&](const model::Check& check) {
+    return matcher.names(entry, model::bare_name(check.name));
+  });
 }
 
 }  // namespace
@@ -60,10 +59,10 @@ bool UsageSurvey::is_open(size_t index) const {
 bool UsageSurvey::wants(model::Run header) const {
   header.expectations = {list_};
   const judge::Matcher matcher(header);
-  return std::any_of(header.plan.begin(), header.plan.end(), [&](const model::Job& job) {
+  return std::ranges::any_of(header.plan, [&](const model::Job& job) {
     const auto entries = matcher.applying_to(job.key);
-    return std::any_of(entries.begin(), entries.end(),
-                       [&](const Expectation* entry) { return is_open(index_in(header, entry)); });
+    return std::ranges::any_of(entries,
+                               [&](const Expectation* entry) { return is_open(index_in(header, entry)); });
   });
 }
 

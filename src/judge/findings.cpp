@@ -1,0 +1,122 @@
+#include "judge/findings.h"
+
+#include <set>
+
+#include "model/symptom.h"
+
+namespace judge {
+namespace {
+
+using model::JobResult;
+using model::JobResults;
+using model::Problem;
+using model::Status;
+
+std::vector<Problem> problems_in(const model::Judgement& judgement) {
+  std::vector<Problem> problems;
+  std::map<std::string, size_t> places;
+  for (const JobResult* job : with_status(judgement, Status::failed)) {
+    const std::string& signature = job->leading_failure()->signature;
+    const auto [place, is_new] = places.emplace(signature, problems.size());
+    if (is_new) problems.push_back({signature});
+    problems[place->second].jobs.push_back(job);
+  }
+  const auto rank = [](const Problem& problem) {
+    return std::pair(std::ranges::any_of(problem.jobs, [](auto* job) { return job->fails_run; }),
+                     problem.jobs.size());
+  };
+  std::ranges::stable_sort(problems, [&](auto& a, auto& b) { return rank(a) > rank(b); });
+  return problems;
+}
+
+std::map<std::string, sys::Strings> exclusive_failures(const model::Judgement& judgement) {
+  std::map<std::pair<std::string, std::string>, JobResults> by_file;
+  for (const auto& job : judgement.jobs) by_file[{job.key().file, job.key().board}].push_back(&job);
+  std::map<std::string, sys::Strings> exclusive;
+  for (const auto& [file, jobs] : by_file) {
+    JobResults others = jobs;
+    std::erase_if(others, [](auto* job) {
+      return sys::has(std::array{Status::passed, Status::fixed, Status::flaky}, job->status);
+    });
+    if (jobs.size() < 2 || others.size() != 1 || others[0]->status != Status::failed) continue;
+    auto& files = exclusive[others[0]->key().toolchain];
+    if (!sys::has(files, file.first)) files.push_back(file.first);
+  }
+  return exclusive;
+}
+
+std::vector<model::ReasonGroup> by_reason(const model::Judgement& judgement, Status status) {
+  std::map<std::string, JobResults> groups;
+  for (const JobResult* job : with_status(judgement, status)) groups[job->reason].push_back(job);
+  std::vector<model::ReasonGroup> sorted;
+  for (auto& [reason, jobs] : groups) sorted.push_back({reason, std::move(jobs)});
+  std::ranges::stable_sort(sorted, [](auto& a, auto& b) { return a.jobs.size() > b.jobs.size(); });
+  return sorted;
+}
+
+sys::Strings notices(const model::Run& run, const model::Judgement& judgement) {
+  sys::Strings texts;
+  if (run.shard) {
+    texts.push_back(fmt::format("This is only {}. `dejaroc merge` gives the verdict of the whole run.",
+                                label_of(*run.shard)));
+  }
+  for (const auto& gpu : run.sick_gpus) texts.push_back(sick_gpu_text(gpu));
+  if (!run.sick_gpus.empty() && !run.probe_passed) {
+    texts.emplace_back(
+        "The probe never passed with this build, so the cause is unknown: it may be the build, and not the "
+        "GPU.");
+  }
+  for (const auto& symptom : model::kSymptoms) {
+    std::set<model::JobKey> jobs;
+    for (const auto& attempt : run.attempts) {
+      if (sys::has(attempt.symptoms, symptom.message)) jobs.insert(attempt.job);
+    }
+    if (jobs.empty()) continue;
+    texts.push_back(fmt::format("The logs of {} say \"{}\". {} `dejaroc doctor` checks this machine.",
+                                sys::count_of(jobs.size(), "job"), symptom.message, symptom.explanation));
+  }
+  for (const auto& use : judgement.expectations) {
+    if (!use.days_left) continue;
+    const auto& entry = *use.expectation;
+    texts.push_back(fmt::format("The expectation for {} {} on {}{}.", entry.file,
+                                *use.days_left < 0 ? "expired" : "expires", entry.expires,
+                                entry.owner.empty() ? "" : fmt::format(" (owner: {})", entry.owner)));
+  }
+  texts.insert(texts.end(), run.remarks.begin(), run.remarks.end());
+  return texts;
+}
+
+}  // namespace
+
+bool explains_better(const model::JudgedFailure& one, const model::JudgedFailure& other) {
+  const auto rank = [](const model::JudgedFailure& judged) {
+    return std::pair(urgency_of(judged), judged.failure->kind != model::Kind::crash);
+  };
+  return rank(one) < rank(other);
+}
+
+JobResults with_status(const model::Judgement& judgement, Status status) {
+  JobResults jobs;
+  for (const auto& job : judgement.jobs) {
+    if (job.status == status) jobs.push_back(&job);
+  }
+  return jobs;
+}
+
+std::string sick_gpu_text(const model::SickGpu& gpu) {
+  std::string text =
+      fmt::format("GPU {} on {} is sick and was taken out of use: {}.", gpu.device, gpu.host, gpu.cause);
+  if (gpu.last_job) text += fmt::format(" The job on it just before was {}", label_of(*gpu.last_job));
+  if (gpu.previous_job) text += fmt::format(", and before that {}", label_of(*gpu.previous_job));
+  return gpu.last_job ? text + "." : text;
+}
+
+model::Findings findings_of(const model::Run& run, const model::Judgement& judgement) {
+  return {.problems = problems_in(judgement),
+          .skipped = by_reason(judgement, Status::skipped),
+          .not_run = by_reason(judgement, Status::not_run),
+          .exclusive_failures = exclusive_failures(judgement),
+          .notices = notices(run, judgement)};
+}
+
+}  // namespace judge

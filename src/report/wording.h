@@ -1,0 +1,24 @@
+#pragma once
+
+#include "judge/findings.h"
+#include "model/judgement.h"
+
+// The wording that every kind of report shares. Texts here are still raw bytes.
+namespace report {
+
+// "wrong: print x", "error: Tcl error: divide by zero".
+std::string headline(const model::Failure& failure);
+// The command and the reply, the internal error or the compiler's output.
+std::string explanation(const model::Failure& failure);
+// A file of an attempt, as the user can open it.
+std::string path_of(const model::JudgedRun& judged, const model::Attempt& attempt, std::string_view name);
+// PATH:LINE of the failure in its attempt's log.
+std::string log_position(const model::JudgedRun& judged, const model::Attempt& attempt,
+                         const model::Failure& failure);
+// Empty if `dejaroc repro` cannot run the job.
+std::string repro_command(const model::JudgedRun& judged, const model::JobKey& job);
+
+// "FAIL: 2 jobs failed".
+std::string verdict_line(const model::Judgement& judgement);
+
+}  // namespace report

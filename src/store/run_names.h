@@ -1,0 +1,32 @@
+#pragma once
+
+#include "model/run.h"
+#include "store/database.h"
+
+// What a name of a stored run stands for, on the command line and in the server's routes.
+namespace store {
+
+class UnknownRun : public sys::Error {
+ public:
+  using Error::Error;
+};
+
+// NAME, if the text is "branch=NAME".
+std::optional<std::string> branch_named_by(std::string_view name);
+
+struct Location {
+  std::string id;
+  // Empty if the run came without one. It may be gone, or hold another run by now.
+  fs::path directory;
+};
+
+// What `latest` means. A developer wants the run that they started last, even if it was killed; a team
+// wants the newest result that is no pull request's. Neither is ever a repro.
+enum class Latest { started, published };
+
+// Takes an id or part of one, `latest`, or `branch=NAME`, which is that branch's newest run with all of
+// `configurations`. Throws UnknownRun if it names none, and sys::Error if it fits several.
+Location locate_run(const Database& database, const std::string& name, Latest latest,
+                    const std::vector<model::Configuration>& configurations = {});
+
+}  // namespace store
