@@ -18,7 +18,7 @@ FROM ${BASE} AS runtime
 COPY --from=build /libraries /usr/local/share/dejaroc/libraries
 RUN apt-get -qq update \
     && DEBIAN_FRONTEND=noninteractive xargs -a /usr/local/share/dejaroc/libraries \
-       apt-get -qq install -y --no-install-recommends \
+       apt-get -qq install -y --no-remove --no-install-recommends \
     && apt-get clean && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --user-group --create-home dejaroc \
     && install -d -o dejaroc -g dejaroc /work
@@ -37,7 +37,7 @@ FROM runtime AS test
 # For example hipcc, or what a ROCm tree's programs need.
 ARG EXTRA_PACKAGES=""
 RUN apt-get -qq update \
-    && DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-install-recommends \
+    && DEBIAN_FRONTEND=noninteractive apt-get -qq install -y --no-remove --no-install-recommends \
        ca-certificates clang dejagnu g++ gdb gfortran make python3 ${EXTRA_PACKAGES} \
     && apt-get clean && rm -rf /var/lib/apt/lists/*
 COPY --from=build /staged /usr/local

@@ -1,13 +1,12 @@
 #include "doctor/machine_checks.h"
 
 #include <grp.h>
-#include <sys/ptrace.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "sys/files.h"
+#include "sys/launch.h"
 
 namespace doctor {
 namespace {
@@ -37,12 +36,8 @@ bool may_trace_any_process(const Machine& machine) {
 }
 
 bool child_can_be_traced() {
-  const pid_t child = fork();
-  if (child == 0) _exit(ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) == 0 ? 0 : 1);
-  int status = 1;
   // If we are traced ourselves, as under strace -f, the answer says nothing about the machine.
-  return (child > 0 && waitpid(child, &status, 0) == child && status == 0) ||
-         status_field({}, "TracerPid:") != "0";
+  return sys::can_trace_a_child() || status_field({}, "TracerPid:") != "0";
 }
 
 Diagnosis check_device_file(const fs::path& path, const std::string& shown, Severity lack) {

@@ -1,60 +1,29 @@
 #include "sys/process.h"
 
-#include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
-#include <csignal>
 #include <cstring>
 
 #include "sys/clock.h"
+#include "sys/launch.h"
 #include "sys/machine.h"
 #include "sys/supervisor.h"
 
 namespace sys {
 namespace {
 
-std::vector<char*> pointers_to(Strings& strings) {
-  std::vector<char*> pointers;
-  for (auto& text : strings) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-pid_t spawn_supervisor(const Command& command, const Fd& output, const Fd& lifeline) {
+pid_t launch_supervisor(const Command& command, const Fd& output, const Fd& lifeline) {
   Strings argv = {supervisor_program(), command.directory, command.cores == CoreDumps::on ? "on" : "off",
                   std::to_string(command.grace_seconds)};
   argv.insert(argv.end(), command.argv.begin(), command.argv.end());
-  Strings variables;
-  for (const auto& [name, value] : command.variables) variables.push_back(fmt::format("{}={}", name, value));
-
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, output.get(), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&files, output.get(), STDERR_FILENO);
-  posix_spawn_file_actions_adddup2(&files, lifeline.get(), kLifeline);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  // Its own session keeps the terminal's Ctrl-C away; tests of signals need none of them ignored.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t all;
-  sigfillset(&all);
-  posix_spawnattr_setsigdefault(&attributes, &all);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGDEF);
-
-  pid_t pid = 0;
-  const int error = posix_spawn(&pid, argv[0].c_str(), &files, &attributes, pointers_to(argv).data(),
-                                pointers_to(variables).data());
-  posix_spawn_file_actions_destroy(&files);
-  posix_spawnattr_destroy(&attributes);
-  errno = error;
-  if (error != 0) fail_errno("start", argv[0]);
-  return pid;
+  // Isolation keeps the terminal's Ctrl-C away, and tests of signals need none of them ignored.
+  return launch(
+      {.argv = argv, .variables = command.variables, .isolation = Isolation{output.get(), lifeline.get()}});
 }
 
 }  // namespace
@@ -70,7 +39,7 @@ Process::Process(const Command& command, const Fd& output) {
     fail_errno("start", command.argv.at(0));
   }
   lifeline_ = Fd(ends[0]);
-  supervisor_ = spawn_supervisor(command, output, Fd(ends[1]));
+  supervisor_ = launch_supervisor(command, output, Fd(ends[1]));
 }
 
 std::optional<Exit> Process::wait(double seconds) {
