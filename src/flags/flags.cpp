@@ -1,28 +1,18 @@
 #include "flags/flags.h"
 
 #include <CLI/CLI.hpp>
-#include <sstream>
 #include <utility>
 
+#include "flags/config_file.h"
 #include "flags/outline.h"
 #include "sys/environment.h"
-#include "sys/files.h"
 #include "sys/version.h"
 
 namespace flags {
 namespace {
 
 constexpr const char* kUsualConfig = "dejaroc.toml";
-
-std::string flag_name(std::string_view key) { return sys::replace_all(sys::lower(key), "_", "-"); }
-
-std::vector<CLI::ConfigItem> read_config(const fs::path& path) {
-  std::istringstream text(sys::read_text(path, sys::kMegabyte));
-  auto items = CLI::ConfigTOML().from_config(text);
-  // CLI11 marks the start and end of each section with these.
-  std::erase_if(items, [](const CLI::ConfigItem& item) { return item.name == "++" || item.name == "--"; });
-  return items;
-}
+constexpr const char* kNumberCheck = "number";
 
 void assign(CLI::Option& option, const sys::Strings& values, const std::string& source) {
   try {
@@ -33,13 +23,31 @@ void assign(CLI::Option& option, const sys::Strings& values, const std::string& 
   }
 }
 
+bool takes_a_number(CLI::Option& option) {
+  try {
+    return option.get_validator(kNumberCheck) != nullptr;
+  } catch (const CLI::OptionNotFound&) {
+    return false;
+  }
+}
+
+void assign(CLI::Option& option, const ConfigEntry& entry) {
+  const std::string source = fmt::format("{}: {}", entry.place, entry.key);
+  if (entry.values.size() != 1 && option.get_items_expected_max() <= 1)
+    sys::fail<sys::UsageError>("{} takes one value, and not a list", source);
+  sys::Strings values = entry.number && takes_a_number(option) ? sys::Strings{*entry.number} : entry.values;
+  // As with "--flag=", an empty list then counts as given.
+  if (values.empty()) values.emplace_back();
+  assign(option, values, source);
+}
+
 CLI::Validator at_least(double least) {
   return {[least](const std::string& text) {
             double number = 0;
             const bool fits = CLI::detail::lexical_cast(text, number) && number >= least && number <= 1e9;
             return fits ? std::string() : fmt::format("\"{}\" is not a number from {} up", text, least);
           },
-          ""};
+          "", kNumberCheck};
 }
 
 FlagOutline outline_of(const CLI::Option& option) {
@@ -213,29 +221,27 @@ void Program::fill_unset(Flags& command, const sys::Strings& path) {
     config_path_ = sys::variable("DEJAROC_CONFIG").value_or(fs::exists(kUsualConfig) ? kUsualConfig : "");
   if (config_ == ConfigFile::ignored || config_path_.empty()) return;
 
-  auto items = read_config(config_path_);
+  auto entries = read_config_file(config_path_);
   // A command's own section wins over the keys at the top.
-  std::stable_sort(items.begin(), items.end(),
-                   [](auto& a, auto& b) { return a.parents.size() > b.parents.size(); });
-  for (const auto& item : items) {
-    const std::string name = flag_name(item.name);
+  std::stable_sort(entries.begin(), entries.end(),
+                   [](auto& a, auto& b) { return a.section.size() > b.section.size(); });
+  for (const auto& entry : entries) {
+    const sys::Strings& section = entry.section;
     const Flags* scope = this;
-    sys::Strings section;
-    for (const auto& parent : item.parents) {
+    for (const auto& name : section) {
       const auto child = std::find_if(scope->subcommands_.begin(), scope->subcommands_.end(),
-                                      [&](auto& one) { return one->app_->get_name() == sys::lower(parent); });
+                                      [&](auto& one) { return one->app_->get_name() == name; });
       if (child == scope->subcommands_.end())
-        sys::fail<sys::UsageError>("{}: [{}] is no command", config_path_, parent);
+        sys::fail<sys::UsageError>("{}: [{}] is no command", entry.place, sys::join(section, "."));
       scope = child->get();
-      section.push_back(sys::lower(parent));
     }
-    if (!any_command_has(*scope, name))
-      sys::fail<sys::UsageError>("{}: unknown key \"{}\"", config_path_, item.fullname());
+    if (!any_command_has(*scope, entry.flag))
+      sys::fail<sys::UsageError>("{}: unknown key \"{}\"", entry.place, entry.key);
     const bool in_scope =
         section.size() <= path.size() && std::equal(section.begin(), section.end(), path.begin());
-    if (!in_scope || !sys::has(command.settable_names_, name)) continue;
-    CLI::Option& option = *command.app_->get_option("--" + name);
-    if (option.empty()) assign(option, item.inputs, fmt::format("{}: {}", config_path_, item.fullname()));
+    if (!in_scope || !sys::has(command.settable_names_, entry.flag)) continue;
+    CLI::Option& option = *command.app_->get_option("--" + entry.flag);
+    if (option.empty()) assign(option, entry);
   }
 }
 

@@ -207,7 +207,7 @@ def test_a_flag_wins_over_a_variable_and_that_over_the_config_file(ws):
     assert ws.call("list", env={"DEJAROC_TOOLCHAIN": "llvm"}) == "gdb.t/a.exp [llvm]\n"
     assert ws.call("list", "--toolchain", "gcc", env={"DEJAROC_TOOLCHAIN": "llvm"}) == "gdb.t/a.exp [gcc]\n"
     (ws.root / "dejaroc.toml").write_text("retrys = 2\n")
-    assert 'dejaroc.toml: unknown key "retrys"' in ws.call("list", exit=2)
+    assert 'dejaroc.toml:1: unknown key "retrys"' in ws.call("list", exit=2)
 
 
 def test_secrets_are_not_stored(ws):
