@@ -172,11 +172,11 @@ class Service {
     } catch (const sys::Error&) {
       refuse(400, "the Host header names no host");
     }
-    const bool known = is_loopback(asked.host()) || (public_url_ && public_url_->host() == asked.host());
+    const bool known = is_loopback(asked.host) || (public_url_ && public_url_->host == asked.host);
     if (!known && is_loopback(url_host(options_.address)))
       refuse(403, "this server is not known as {}; behind a reverse proxy, start it with --public-url",
-             asked.host());
-    return public_url_.value_or(sys::Url{asked.origin});
+             asked.host);
+    return public_url_.value_or(sys::Url{.origin = asked.origin, .host = asked.host});
   }
 
   const Options& options_;

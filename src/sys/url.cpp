@@ -1,5 +1,9 @@
 #include "sys/url.h"
 
+#include <boost/url/encode.hpp>
+#include <boost/url/parse.hpp>
+#include <boost/url/rfc/pchars.hpp>
+#include <boost/url/rfc/unreserved_chars.hpp>
 #include <cctype>
 #include <charconv>
 
@@ -9,20 +13,30 @@
 namespace sys {
 namespace {
 
-bool is_alphanumeric_or(char c, std::string_view others) {
-  return std::isalnum(static_cast<unsigned char>(c)) != 0 || contains(others, {&c, 1});
+namespace urls = boost::urls;
+
+bool starts_with_escape(std::string_view text) {
+  const auto is_hex = [](unsigned char c) { return std::isxdigit(c) != 0; };
+  return text.size() >= 3 && text[0] == '%' && is_hex(text[1]) && is_hex(text[2]);
 }
 
-size_t end_of_host(std::string_view authority) {
-  const size_t end = authority.starts_with('[') ? authority.find(']') + 1 : authority.find(':');
-  return std::min(end, authority.size());
+// People paste what a browser shows, such as a branch with an umlaut, and the parser takes only RFC 3986.
+std::string with_path_escaped(std::string_view text) {
+  const size_t path = std::min(text.find('/', std::string_view("https://").size()), text.size());
+  std::string escaped(text.substr(0, path));
+  for (text.remove_prefix(path); !text.empty(); text.remove_prefix(1)) {
+    const bool allowed = urls::pchars(text[0]) || text[0] == '/' || starts_with_escape(text);
+    escaped += allowed ? std::string(1, text[0]) : percent_encoded(text.substr(0, 1));
+  }
+  return escaped;
 }
 
-bool is_host(std::string_view host) {
-  const bool bracketed = host.starts_with('[');
-  if (bracketed) host = host.substr(1, host.size() - 2);
-  return !host.empty() && std::all_of(host.begin(), host.end(),
-                                      [&](char c) { return is_alphanumeric_or(c, bracketed ? ":" : "-._"); });
+// Empty unless it is an address or a plain name. The RFC also allows quotes and escapes, which no host has.
+std::string host_of(const urls::url_view& url) {
+  const std::string host = lower(url.encoded_host());
+  const bool plain = url.host_type() == urls::host_type::ipv6 ||
+                     std::all_of(host.begin(), host.end(), urls::unreserved_chars);
+  return plain ? host : "";
 }
 
 }  // namespace
@@ -32,41 +46,36 @@ bool is_http_url(std::string_view text) {
   return start.starts_with("http://") || start.starts_with("https://");
 }
 
-std::string Url::host() const {
-  const std::string authority = origin.substr(origin.find("://") + 3);
-  return authority.substr(0, end_of_host(authority));
-}
-
 Url parse_url(std::string_view text) {
   text = trim(text);
-  if (!is_http_url(text)) fail("\"{}\" is not a URL that begins with http:// or https://", text);
-  text = text.substr(0, text.find_first_of("?#"));
-  const size_t begin = text.find("://") + 3;
-  const size_t end = std::min(text.find('/', begin), text.size());
-  const std::string_view authority = text.substr(begin, end - begin);
-  // The text is not repeated, since it may hold a secret.
-  if (contains(authority, "@")) fail("a URL may not hold a user or a password; set DEJAROC_TOKEN");
+  // What comes before an @ may be a secret.
+  const std::string shown = contains(text, "@") ? "the URL" : fmt::format("\"{}\"", text);
+  if (!is_http_url(text)) fail("{} is not a URL that begins with http:// or https://", shown);
+  const std::string strict = with_path_escaped(text.substr(0, text.find_first_of("?#")));
+  const auto parts = urls::parse_uri(strict);
+  // Boost 1.81 takes whatever follows a valid host and port for the path, as in http://a:1:2.
+  if (!parts || !(parts->encoded_path().empty() || parts->is_path_absolute()))
+    fail("{} has no valid host and port", shown);
+  if (parts->has_userinfo()) fail("a URL may not hold a user or a password; set DEJAROC_TOKEN");
 
-  const std::string_view host = authority.substr(0, end_of_host(authority));
-  if (!is_host(host)) fail("\"{}\" names no host", text);
-  Url url{.origin = lower(text.substr(0, begin + host.size())), .path = std::string(text.substr(end))};
-  if (const std::string_view rest = authority.substr(host.size()); !rest.empty()) {
+  const std::string scheme = lower(parts->scheme());
+  Url url{.path = std::string(parts->encoded_path()), .host = host_of(*parts)};
+  if (url.host.empty()) fail("{} names no host", shown);
+  url.origin = fmt::format("{}://{}", scheme, url.host);
+  if (parts->has_port()) {
+    // Boost's own port_number() wraps around for some that are too large.
     uint16_t port = 0;
-    const auto read = std::from_chars(rest.begin() + 1, rest.end(), port);
-    if (rest[0] != ':' || read.ptr != rest.end() || port == 0) fail("\"{}\" has no valid port", text);
-    if (port != (url.origin.starts_with("https") ? 443 : 80)) url.origin += fmt::format(":{}", port);
+    std::from_chars(parts->port().begin(), parts->port().end(), port);
+    if (port == 0) fail("{} has no valid port", shown);
+    if (port != (scheme == "https" ? 443 : 80)) url.origin += fmt::format(":{}", port);
   }
   while (url.path.ends_with('/')) url.path.pop_back();
   return url;
 }
 
 std::string percent_encoded(std::string_view bytes) {
-  std::string text;
-  for (const char c : bytes) {
-    text += is_alphanumeric_or(c, "-._/") ? std::string(1, c)
-                                          : fmt::format("%{:02X}", static_cast<unsigned char>(c));
-  }
-  return text;
+  // A slash is allowed in a query, and links to test files read better with it.
+  return urls::encode(bytes, urls::unreserved_chars + '/');
 }
 
 }  // namespace sys

@@ -13,13 +13,14 @@ struct Url {
   std::string origin;
   // Without a closing slash, a query or a fragment; so empty for the root.
   std::string path;
+  // In lower case. An IPv6 address keeps its brackets.
+  std::string host;
 
   std::string text() const { return origin + path; }
-  // An IPv6 address keeps its brackets.
-  std::string host() const;
 };
 
-// Throws unless it is http(s)://HOST[:PORT][/PATH], with no user or password.
+// Throws unless it is http(s)://HOST[:PORT][/PATH], with no user or password. What a path may not hold is
+// escaped.
 Url parse_url(std::string_view text);
 
 // Any bytes as the value of a query's parameter.

@@ -25,16 +25,36 @@ model::Run run_with(const std::string& name) {
 TEST(Url, HasOneSpellingOfAnOrigin) {
   EXPECT_EQ(sys::parse_url(" HTTPS://CI.Example.com:443/Gdb//?a=b#c").text(), "https://ci.example.com/Gdb");
   EXPECT_EQ(sys::parse_url("http://[::1]:8080").origin, "http://[::1]:8080");
-  EXPECT_EQ(sys::parse_url("http://[::1]:8080").host(), "[::1]");
+  EXPECT_EQ(sys::parse_url("http://[::1]:8080").host, "[::1]");
   EXPECT_EQ(sys::parse_url("http://a#@b").origin, "http://a");
 }
 
 TEST(Url, RefusesWhatCouldBeReadAsAnotherHost) {
-  for (const char* text : {"a", "ftp://a", "http://", "http://a@b", "http://a\\b", "http://a:", "http://a:0",
-                           "http://a:65536", "http://a:1:2", "http://[::1", "http://[::1]x", "http://a b"}) {
+  for (const char* text :
+       {"a", "ftp://a", "http://", "http://a@b", "http://a\\b", "http://a:", "http://a:0", "http://a:65536",
+        "http://a:80800", "http://a:99999", "http://a:1:2", "http://[::1", "http://[::1]x", "http://a b",
+        "http://a%2Fb", "http://a'b", "http://[v1.a]"}) {
     EXPECT_NE(error_of([&] { sys::parse_url(text); }), "") << text;
   }
-  EXPECT_THAT(error_of([] { sys::parse_url("http://user:secret@a"); }), testing::Not(HasSubstr("secret")));
+  for (const char* text : {"http://user:secret@a", "http://user:secret/ x@a", "ftp://user:secret@a"}) {
+    EXPECT_THAT(error_of([&] { sys::parse_url(text); }), AllOf(HasSubstr("URL"), Not(HasSubstr("secret"))));
+  }
+}
+
+TEST(Url, TakesWhatPeoplePaste) {
+  EXPECT_EQ(sys::parse_url("http://a/runs/branch=feature/x").path, "/runs/branch=feature/x");
+  EXPECT_EQ(sys::parse_url("http://a/runs/branch=me@c++/a%2Fb").path, "/runs/branch=me@c++/a%2Fb");
+  EXPECT_EQ(sys::parse_url("http://a/runs/branch=größe|{100%}]").path,
+            "/runs/branch=gr%C3%B6%C3%9Fe%7C%7B100%25%7D%5D");
+  EXPECT_EQ(sys::parse_url("http://my_host:81/runs/1/job?file=a b[gcc]#x#y").text(),
+            "http://my_host:81/runs/1/job");
+}
+
+TEST(Url, EncodesAnyBytes) {
+  using std::string_literals::operator""s;
+  EXPECT_EQ(sys::percent_encoded("\0gdb.cp/a b+c&d=%2F\r\n\xff\0"s),
+            "%00gdb.cp/a%20b%2Bc%26d%3D%252F%0D%0A%FF%00");
+  EXPECT_EQ(sys::percent_encoded({}), "");
 }
 
 TEST(Url, ReadsItsOwnText) {
