@@ -13,6 +13,9 @@ BIN = ROOT / "build" / "bin"
 
 # What the machine or its CI system sets must not steer a test.
 FOREIGN = ("DEJAROC_", "GITHUB_", "GITLAB_", "JENKINS_", "OUTPUT_ARTIFACTS", "THEROCK_", "ROCM_", "SLURM_")
+# What marks a pull request even with no sign of the CI system that set it.
+FOREIGN += ("CI_", "GIT_BRANCH", "ghprb", "gitlab", "GERRIT_", "SYSTEM_PULLREQUEST_", "BUILD_REASON")
+FOREIGN += ("BUILDKITE_", "CIRCLE_", "TRAVIS_", "BITBUCKET_", "DRONE_")
 
 # Fails on the first attempt under each compiler, and sets $first.
 ONCE = """

@@ -64,6 +64,43 @@ def test_github_gets_annotations_a_summary_and_labels_and_obeys_no_test(ws):
     }
 
 
+GITHUB_MAIN = {"GITHUB_ACTIONS": "true", "GITHUB_REF": "refs/heads/main", "GITHUB_EVENT_NAME": "push"}
+
+
+@pytest.mark.parametrize(
+    "variables, number",
+    [
+        (GITHUB_MAIN | {"GITHUB_EVENT_NAME": "pull_request_target", "GITHUB_HEAD_REF": "main"}, "7"),
+        (GITHUB_MAIN | {"GITHUB_EVENT_NAME": "workflow_run", "GITHUB_EVENT_PATH": "absent"}, "unknown"),
+        ({"GITLAB_CI": "true", "CI_EXTERNAL_PULL_REQUEST_IID": "7"}, "7"),
+        ({"JENKINS_URL": "jenkins", "GERRIT_CHANGE_NUMBER": "7"}, "7"),
+        ({"BUILDKITE_PULL_REQUEST": "7"}, "7"),
+    ],
+)
+def test_a_pull_request_in_the_name_of_main_is_never_its_baseline(ws, variables, number):
+    ws.add("a", "pass one; pass two")
+    ws.run(env=GITHUB_MAIN)
+    ws.add("a", "pass one; fail two")
+    payload = ws.root / "event.json"
+    payload.write_text('{"pull_request": {"number": 7}}')
+    gate = ("--label", "branch=main", "--baseline", "branch=main", "--fail-on", "new", "--retries", 0)
+    for _ in range(2):
+        ws.run(*gate, env={"GITHUB_EVENT_PATH": str(payload)} | variables, exit=1)
+    assert ws.report()["labels"]["pull_request"] == number
+
+
+def test_a_branch_that_jenkins_names_with_its_remote_is_a_baseline(ws):
+    ws.add("a", "pass one; fail two")
+    ws.run("--retries", 0, env={"JENKINS_URL": "jenkins", "GIT_BRANCH": "origin/main"}, exit=1)
+    ws.run("--baseline", "branch=main", "--fail-on", "new")
+
+
+def test_an_empty_label_declares_a_run_to_be_the_branch_s_own(ws):
+    ws.add("a", "pass one")
+    ws.run("--label", "pull_request=", env=GITHUB_MAIN | {"GITHUB_EVENT_NAME": "repository_dispatch"})
+    ws.run("--baseline", "branch=main")
+
+
 def test_the_example_workflow_passes_actionlint():
     actionlint = shutil.which("actionlint") or shutil.which("actionlint", path=ROOT / "build/actionlint/bin")
     if not actionlint:
