@@ -259,3 +259,17 @@ def test_export_says_what_it_loses(ws):
     warnings = ws.call("xfail", "export", "--xfail", path, "-o", "amd.json")
     assert "a.exp: widened" in warnings and warnings.count("left out") == 2
     assert json.loads((ws.root / "amd.json").read_text())["Generic"] == [A]
+
+
+@pytest.mark.parametrize(
+    "output, exit",
+    [
+        ("casts.cc:9:1: warning: a cast [-Wreinterpret-base-class]\n1 warning generated.", 0),
+        ("casts.cc:9:1: warning: a cast [-Wreinterpret-base-class]\n1 warning generated.\nld: no space", 1),
+        ("clang: error: unable to execute command: Killed", 1),
+    ],
+)
+def test_the_clang_list_excuses_only_the_message_that_it_names(ws, output, exit):
+    ws.add("passes", "pass one")
+    ws.add("gdb.cp/casts", f'clone_output {{gdb compile failed, {output}}}\nuntested "failed to prepare"')
+    ws.run("--xfail", ROOT / "xfail/clang.json", "gdb.t", "gdb.cp", toolchain="llvm", exit=exit)
