@@ -33,9 +33,7 @@ void leave_sum_and_log(const model::JudgedRun& judged) {
 void leave_attempt_log(const model::Run& run, const fs::path& run_directory, const model::Attempt& attempt,
                        const fs::path& into) {
   if (attempt.standing != model::Standing::counts) return;
-  const bool failed = std::ranges::any_of(attempt.failures, [&](const model::Failure& failure) {
-    return failure.check || !sys::has(run.policy.tolerated, failure.kind);
-  });
+  const bool failed = !attempt.failures.empty();
   const bool timed_out = !attempt.complete && attempt.seconds >= run.settings.file_timeout;
   const std::string label = toolchain_label(attempt.job.toolchain);
   const int retry = attempt.number - 1;

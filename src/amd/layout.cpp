@@ -8,7 +8,6 @@ namespace amd {
 namespace {
 
 using model::JobResult;
-using model::JudgedFailure;
 using model::Kind;
 using model::Status;
 using model::Verdict;
@@ -21,10 +20,6 @@ constexpr std::string_view kFlaky = "[~]";
 
 std::string subsection(std::string_view toolchain) {
   return fmt::format("\n{:-^80}\n", fmt::format(" {} ", toolchain_label(toolchain)));
-}
-
-bool has_failed(const JobResult& job) {
-  return std::ranges::any_of(job.failures, [](const JudgedFailure& failure) { return !failure.tolerated; });
 }
 
 model::JobResults jobs_of(const model::Judgement& judgement, const std::string& toolchain) {
@@ -51,7 +46,7 @@ std::map<std::string, Entries> categories_of(const model::JobResults& jobs) {
       const model::Failure& failure = *judged.failure;
       if (failure.kind == Kind::timeout)
         categories["TIMEOUT"].emplace_back(file, failure.check.value_or("") + " (timeout)");
-      if (!failure.check && !judged.tolerated) categories["ERROR"].emplace_back(file, failure.cause);
+      if (!failure.check) categories["ERROR"].emplace_back(file, failure.cause);
     }
     if (job->status == Status::flaky)
       categories["FLAKY"].emplace_back(file, "initially failed, passed on retry");
@@ -106,9 +101,9 @@ struct StatusLists {
     if (job.status == Status::failed) (job.fails_run ? unexpected : old).insert(file);
     for (const auto& judged : job.failures) {
       const std::string with_cause = fmt::format("{}: {}", file, judged.failure->cause);
-      if (judged.tolerated) {
-        (judged.failure->kind == Kind::build ? builds : sanitizers).insert(with_cause);
-      } else if (job.status != Status::failed && judged.expectation != nullptr) {
+      if (judged.failure->kind == Kind::build) builds.insert(with_cause);
+      if (judged.failure->kind == Kind::sanitizer) sanitizers.insert(with_cause);
+      if (job.status != Status::failed && judged.expectation != nullptr) {
         (judged.expectation->when.toolchain.empty() ? generic : specific).insert(file);
         if (judged.failure->kind == Kind::crash && !judged.in_baseline) crashes.insert(with_cause);
       }
@@ -134,6 +129,8 @@ std::string toolchain_status(const model::Judgement& judgement, const model::Too
   for (const auto& use : judgement.expectations) {
     const auto& entry = *use.expectation;
     const bool applies = entry.when.toolchain.empty() || entry.when.toolchain == toolchain.name;
+    // Whether a file builds depends on the compiler's version, so such an entry is often unused.
+    if (entry.kinds == std::vector{Kind::build} && !entry.cause.empty()) continue;
     if (applies && ran.contains(entry.file) && !sys::has(failed, entry.file)) lists.unused.insert(entry.file);
   }
   const bool pass = toolchain.verdict == Verdict::pass;
@@ -147,7 +144,7 @@ std::string toolchain_status(const model::Judgement& judgement, const model::Too
          counted_list(kNote, "Failures That the Baseline Has Too", lists.old) +
          counted_list(kNote, "Unused Ignored Failures", lists.unused) +
          counted_list(kNote, "New Crashes in Ignored Files", lists.crashes) +
-         counted_list(kNote, "Build Failures, Which Tested Nothing", lists.builds) +
+         counted_list(kNote, "Build Failures", lists.builds) +
          counted_list(kNote, "Sanitizer Reports", lists.sanitizers) +
          counted_list(kBad, "Not Run", lists.not_run) + "\n";
 }
@@ -157,7 +154,7 @@ std::string toolchain_status(const model::Judgement& judgement, const model::Too
 sys::Strings failed_files(const model::Judgement& judgement, const std::string& toolchain) {
   std::set<std::string> files;
   for (const JobResult* job : jobs_of(judgement, toolchain)) {
-    if (has_failed(*job)) files.insert(job->key().file);
+    if (!job->failures.empty()) files.insert(job->key().file);
   }
   return {files.begin(), files.end()};
 }

@@ -35,7 +35,6 @@ fs::path find_root(const SharedOptions& options, const fs::path& script, const f
 void apply_script_policy(SharedOptions& options) {
   live::RunRequest& request = options.request;
   request.labels = flags::parse_labels(options.labels);
-  request.policy.tolerated = {model::Kind::build, model::Kind::sanitizer};
   request.policy.retry_identical = true;
   request.stored_expectations = false;
   if (!options.try_rocm_path) request.settings.unset_variables.emplace_back("ROCM_PATH");

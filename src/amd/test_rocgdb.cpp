@@ -16,6 +16,7 @@
 #include "report/wording.h"
 #include "runner/evidence.h"
 #include "sys/machine.h"
+#include "xfail/expectations.h"
 
 namespace amd {
 namespace {
@@ -62,10 +63,15 @@ void choose_tests(RocgdbOptions& options) {
 
 void choose_ignore_list(RocgdbOptions& options, const fs::path& script) {
   if (options.no_xfail) return;
+  auto& files = options.request.xfail_files;
+  files = {sys::data_directory() / "xfail/clang.json"};
+  if (options.accepted_list.empty())
+    options.accepted_list = options.request.selection.places.suite / "dejaroc-xfail.json";
   const fs::path usual = beside_script(options, script, "rocgdb_ignore_list.json");
   if (options.ignore_list.empty() && !fs::exists(usual))
-    return warn(fmt::format("Ignore list file not found: {}; nothing is ignored", usual));
-  options.request.xfail_files = {options.ignore_list.empty() ? usual : options.ignore_list};
+    return warn(fmt::format(
+        "Ignore list file not found: {}; only the files that clang cannot build are ignored", usual));
+  files.push_back(options.ignore_list.empty() ? usual : options.ignore_list);
 }
 
 void set_up_emulation(RocgdbOptions& options) {
@@ -122,6 +128,31 @@ void complete_request(const flags::Flags& flags, RocgdbOptions& options, const f
     sys::make_directories(output.parent_path());
 }
 
+// A list that is not there yet is in the run all the same, so that accepting adds only the new entries to it.
+model::ExpectationList accepted_failures(const fs::path& file) {
+  return fs::exists(file) ? xfail::read_list_file(file)
+                          : model::ExpectationList{.name = file.stem(), .version = "none"};
+}
+
+// AMD's script lets these pass, so a team that switches may find many at once.
+std::string how_to_accept(const RocgdbOptions& options, const model::JudgedRun& judged) {
+  sys::Strings words = {"dejaroc", "xfail", "accept", judged.directory, "--xfail", options.accepted_list};
+  const size_t bare = words.size();
+  for (const auto kind : {model::Kind::build, model::Kind::sanitizer}) {
+    const bool has_it = std::ranges::any_of(judged.judgement.jobs, [&](const model::JobResult& job) {
+      return job.fails_run && std::ranges::any_of(job.failures, [&](auto& one) {
+               return one.unexpected() && one.failure->kind == kind;
+             });
+    });
+    if (has_it) words.insert(words.end(), {"--signature", fmt::format("{}:", name_of(kind))});
+  }
+  if (words.size() == bare || options.no_xfail) return {};
+  words.insert(words.end(), {"--reason", "known when we switched to dejaroc", "--yes"});
+  return fmt::format(
+      "\n[!] Build failures and sanitizer reports fail the run. To accept those above:\n      {}\n",
+      sys::printable(sys::shell_line(words)));
+}
+
 void print_results(const RocgdbOptions& options, const model::JudgedRun& judged) {
   constexpr size_t kMostLogLines = 5000;
   const model::JobResults failed = judge::with_status(judged.judgement, model::Status::failed);
@@ -131,7 +162,8 @@ void print_results(const RocgdbOptions& options, const model::JudgedRun& judged)
   }
   say(analysis(judged.judgement, options.group_results ? Listing::grouped : Listing::flat));
   if (!failed.empty())
-    say(section("WHY THEY FAILED") + report::failures_text(judged, report::Style::of(stderr)));
+    say(section("WHY THEY FAILED") + report::failures_text(judged, report::Style::of(stderr)) +
+        how_to_accept(options, judged));
   say(final_status(judged));
 }
 
@@ -139,6 +171,7 @@ int run(const flags::Flags& flags, RocgdbOptions& options, const fs::path& scrip
   check_rocgdb_flags(flags, options);
   complete_request(flags, options, script);
   live::PlannedRun planned = live::plan_run(options.request);
+  if (!options.no_xfail) planned.run.expectations.push_back(accepted_failures(options.accepted_list));
   const model::Run header{.settings = planned.run.settings, .policy = planned.run.policy};
 
   report::GithubStep github(stderr);

@@ -10,6 +10,8 @@ void add_rocgdb_flags(flags::Flags& flags, RocgdbOptions& options) {
   settings.retry_timeout = 100;
   flags.flag("--reuse", request.execution.reuse,
              "Take the earlier result of each job whose inputs have not changed");
+  flags.option("--xfail", "FILE", options.accepted_list,
+               "Accepted failures, beside the ignore list (default: dejaroc-xfail.json in the suite)");
   add_shared_flags(flags, options);
 
   flags.options("--tests", "ITEM", request.selection.tests, Many::following,

@@ -12,6 +12,7 @@ struct RocgdbOptions : SharedOptions {
   bool parallel = false;
   double fraction = 0;
   fs::path ignore_list;
+  fs::path accepted_list;
   bool no_xfail = false;
   fs::path output_ignore_list;
   std::string runtestflags;

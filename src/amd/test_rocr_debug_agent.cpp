@@ -105,9 +105,6 @@ int run(Options& options, const fs::path& script) {
   std::string text = "\n" + report::table(report::toolchain_rows(judged.judgement), 2, style) +
                      report::failures_text(judged, style) + "\n";
   if (job.deciding != nullptr) text += flakes_text(job);
-  for (const auto& failure : job.failures) {
-    if (failure.tolerated) text += fmt::format("[!] {}\n", sys::printable(failure.signature));
-  }
   report::print(stderr, text + overall_status(judged));
   github.publish(judged);
   return script_exit_code(options, judged.judgement.verdict);

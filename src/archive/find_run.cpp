@@ -24,8 +24,9 @@ FoundRun from_sum(const fs::path& sum, const fs::path& database) {
 }
 
 FoundRun from_database(const store::Database& database, const std::string& name,
-                       const std::vector<model::Configuration>& configurations) {
-  const auto [id, directory] = store::locate_run(database, name, store::Latest::started, configurations);
+                       const store::ComparedRun& compared) {
+  if (auto results = store::results_of_branch(database, name, compared)) return {std::move(*results)};
+  const auto [id, directory] = store::locate_run(database, name, store::Latest::started);
   if (!directory.empty() && store::is_run_directory(directory)) {
     FoundRun found = from_directory(directory);
     if (found.run.id == id) return found;
@@ -37,22 +38,25 @@ FoundRun from_database(const store::Database& database, const std::string& name,
 }  // namespace
 
 FoundRun find_run(const std::string& name, const fs::path& database_path,
-                  const std::vector<model::Configuration>& configurations) {
-  if (sys::is_http_url(name)) return {download_run(name, configurations)};
+                  const store::ComparedRun& compared) {
+  if (sys::is_http_url(name)) return {download_run(name, compared)};
   if (store::is_run_directory(name)) return from_directory(name);
   if (std::error_code error; name != "latest" && fs::exists(name, error)) {
     if (fs::is_directory(name)) sys::fail("{} is not a run directory: it has no run.json", name);
     return from_sum(name, database_path);
   }
   try {
-    if (fs::exists(database_path)) return from_database(store::Database(database_path), name, configurations);
+    if (fs::exists(database_path)) return from_database(store::Database(database_path), name, compared);
   } catch (const store::UnknownRun&) {
     // A run that was made with another database may still lie in the usual place.
   }
   if (const fs::path usual = fs::path(kDefaultRuns) / name; store::is_run_directory(usual))
     return from_directory(usual);
   if (const auto branch = store::branch_named_by(name))
-    sys::fail("{} has no run of the branch {} with the same configuration", database_path, *branch);
+    sys::fail("{} has no run of the branch {}{}", database_path, *branch,
+              compared.configurations.empty()
+                  ? ""
+                  : " with the same configuration, other than the one being judged");
   if (sys::contains(name, "/") || sys::contains(name, ".sum"))
     sys::fail("there is no file or directory {}", name);
   sys::fail("there is no run \"{}\" in {}; give an id, latest, branch=NAME, a run directory or a .sum", name,

@@ -2,6 +2,7 @@
 
 #include "model/judgement.h"
 #include "store/database.h"
+#include "store/earlier_results.h"
 
 namespace archive {
 
@@ -15,11 +16,10 @@ struct FoundRun {
 };
 
 // Reads what the user calls RUN: a run directory, a .sum, a URL, an id or part of one, `latest`, or
-// `branch=NAME`, which is that branch's newest run with all of `configurations`. The directory wins over the
+// `branch=NAME`, as store/run_names.h has them. The directory wins over the
 // database's copy, since it also holds a run that was killed. A .sum is not stored: it gets the database's
 // list `default`, and its path as the label `sum`. No database is created.
-FoundRun find_run(const std::string& name, const fs::path& database,
-                  const std::vector<model::Configuration>& configurations = {});
+FoundRun find_run(const std::string& name, const fs::path& database, const store::ComparedRun& compared = {});
 
 // Relative to the working directory if it lies inside it.
 fs::path as_typed(const fs::path& path);

@@ -184,7 +184,7 @@ void upload_or_warn(const model::JudgedRun& judged, const Destination& destinati
   }
 }
 
-model::Run download_run(const std::string& url, const std::vector<model::Configuration>& configurations) {
+model::Run download_run(const std::string& url, const store::ComparedRun& compared) {
   constexpr std::string_view kRuns = "/runs/";
   constexpr std::string_view kApi = "/api/v1";
   Call call{.server = sys::parse_url(url), .retries = 2};
@@ -199,8 +199,12 @@ model::Run download_run(const std::string& url, const std::vector<model::Configu
   if (trusted) call.token = find_token(sys::variable("DEJAROC_TOKEN_FILE").value_or(""));
   call.request.method = "GET";
   call.request.path = fmt::format("{}{}{}{}/document", path, kApi, kRuns, name);
-  if (store::branch_named_by(name))
-    call.request.path += "?configurations=" + sys::percent_encoded(codec::dump(configurations));
+  const bool by_job = store::branch_named_by(name) && !compared.configurations.empty();
+  if (by_job) {
+    call.request.path += fmt::format("?configurations={}&except={}&started={}",
+                                     sys::percent_encoded(codec::dump(compared.configurations)),
+                                     sys::percent_encoded(compared.id), compared.started);
+  }
 
   const Answer answer = send(call);
   if (answer.status == 401 && !trusted) {
@@ -210,6 +214,7 @@ model::Run download_run(const std::string& url, const std::vector<model::Configu
   if (!answer.ok()) sys::fail("cannot fetch {}: {}", url, complaint_in(answer));
   model::Run run = codec::decode_document(answer.body, url).run;
   for (const auto& list : run.expectations) judge::validate(list, url);
+  if (by_job) store::keep_needed(run, compared);
   return run;
 }
 

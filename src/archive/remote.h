@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "model/run.h"
+#include "store/earlier_results.h"
 #include "store/runs.h"
 
 // The client's side of `dejaroc serve`. A redirect is never followed, so a token goes to one host only.
@@ -40,7 +41,7 @@ std::string receipt_text(const Receipt& receipt);
 void upload_or_warn(const model::JudgedRun& judged, const Destination& destination);
 
 // From the URL of one of a run's pages. A URL may have been pasted from anywhere, so the token goes with the
-// request only if DEJAROC_SERVER or DEJAROC_UPLOAD names that server. `configurations` serve branch=NAME.
-model::Run download_run(const std::string& url, const std::vector<model::Configuration>& configurations);
+// request only if DEJAROC_SERVER or DEJAROC_UPLOAD names that server. `compared` serves branch=NAME.
+model::Run download_run(const std::string& url, const store::ComparedRun& compared);
 
 }  // namespace archive

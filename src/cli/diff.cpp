@@ -13,6 +13,7 @@ struct Options {
   std::string second;
   fs::path database;
   bool all = false;
+  bool shared = false;
   flags::Format format = flags::Format::text;
 };
 
@@ -25,8 +26,8 @@ std::pair<std::string, std::string> split_side(const std::string& text) {
 }
 
 model::JudgedRun load_side(const std::string& name, const std::string& toolchain, const fs::path& database,
-                           const std::vector<model::Configuration>& configurations) {
-  archive::FoundRun found = archive::find_run(name, database, configurations);
+                           const store::ComparedRun& compared) {
+  archive::FoundRun found = archive::find_run(name, database, compared);
   model::JudgedRun judged = judge::judged(std::move(found.run), found.directory);
   sys::Strings names;
   for (const auto& one : judged.judgement.toolchains) names.push_back(one.name);
@@ -38,21 +39,27 @@ model::JudgedRun load_side(const std::string& name, const std::string& toolchain
 int show_diff(const Options& options) {
   const auto [first, first_toolchain] = split_side(options.first);
   const auto [second, second_toolchain] = split_side(options.second);
-  // The second comes first, since branch=NAME means that branch's newest run like it.
+  // The second comes first, since branch=NAME means that branch's results for its jobs.
   const model::JudgedRun after = load_side(second, second_toolchain, options.database, {});
-  std::vector<model::Configuration> configurations;
-  for (const auto& job : after.run.plan) {
+  model::Run wanted{.id = after.run.id,
+                    .started = after.run.started,
+                    .environment = after.run.environment,
+                    .settings = after.run.settings};
+  for (model::Job job : after.run.plan) {
     if (!second_toolchain.empty() && job.key.toolchain != second_toolchain) continue;
-    model::JobKey wanted = job.key;
-    if (!first_toolchain.empty()) wanted.toolchain = first_toolchain;
-    auto configuration = configuration_of(after.run, wanted);
-    if (!sys::has(configurations, configuration)) configurations.push_back(std::move(configuration));
+    if (!first_toolchain.empty()) job.key.toolchain = first_toolchain;
+    wanted.plan.push_back(std::move(job));
   }
-  const model::JudgedRun before = load_side(first, first_toolchain, options.database, configurations);
+  // Two toolchains of one run are a fair comparison.
+  if (first_toolchain != second_toolchain && !first_toolchain.empty() && !second_toolchain.empty())
+    std::tie(wanted.id, wanted.started) = std::pair("", 0);
+  const model::JudgedRun before =
+      load_side(first, first_toolchain, options.database, store::compared_run(wanted));
 
   const report::ComparedRuns comparison{
       options.first, options.second, {&before, first_toolchain}, {&after, second_toolchain}};
-  const judge::Diff diff = judge::diff(comparison.before, comparison.after);
+  const judge::Diff diff = judge::diff(comparison.before, comparison.after,
+                                       options.shared ? judge::Extent::shared : judge::Extent::all);
   const auto length = options.all ? report::Length::whole : report::Length::brief;
   report::print(stdout, options.format == flags::Format::json
                             ? report::diff_json(comparison, diff)
@@ -73,6 +80,7 @@ void add_diff(flags::Flags& program) {
   flags.require("A");
   flags.require("B");
   flags.flag("--all", options.all, "List every check, and not only the first of each kind");
+  flags.flag("--shared-only", options.shared, "Compare only the jobs that both have");
   flags::add_database_flag(flags, options.database);
   flags::add_format_flag(flags, options.format);
   flags.action([&] { return show_diff(options); });

@@ -86,6 +86,7 @@ void add_machine(Run& merged, const Run& shard) {
   keep_common(merged.environment.variables, machine.variables);
   keep_common(merged.labels, shard.labels);
   merged.sick_gpus.insert(merged.sick_gpus.end(), shard.sick_gpus.begin(), shard.sick_gpus.end());
+  merged.broken_tools.insert(merged.broken_tools.end(), shard.broken_tools.begin(), shard.broken_tools.end());
   merged.probe_passed = merged.probe_passed || shard.probe_passed;
   merged.policy.gpu_required = merged.policy.gpu_required || shard.policy.gpu_required;
 }
@@ -113,6 +114,7 @@ class Merger {
              .settings = first.settings,
              .policy = first.policy,
              .expectations = first.expectations,
+             .scope = first.scope,
              .baseline_id = first.baseline_id} {
     run_.environment.host.clear();
     run_.environment.gpus.clear();

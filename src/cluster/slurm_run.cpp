@@ -39,7 +39,6 @@ void attach_late_baseline(model::Run& run, const std::string& name, const fs::pa
   try {
     model::Run with = run;
     live::attach_baseline(with, name, database);
-    if (with.baseline_id == run.id) sys::fail("{} is this very run", name);
     run = std::move(with);
   } catch (const sys::Error& error) {
     run.gaps.push_back(fmt::format("the baseline was not found: {}", error.what()));
@@ -94,8 +93,8 @@ model::Shard split_and_order(live::PlannedRun& planned, const live::ExecutionOpt
   const live::HistoryFile file(execution.history);
   if (!file.complaint().empty()) run.remarks.push_back(file.complaint());
   model::History history = read_timings(slurm.timings, run);
-  history.insert(file.jobs().begin(), file.jobs().end());
-  history.merge(store::load_history(store::Database(execution.database)));
+  live::add_history(history, file.jobs());
+  live::add_history(history, store::load_history(store::Database(execution.database)));
   runner::order_plan(run.plan, runner::estimate(run.plan, run.settings.suite, history), history);
   // No node is asked for with nothing to do.
   return split_run(planned, std::min(slurm.shards, static_cast<int>(run.plan.size())), history);

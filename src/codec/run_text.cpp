@@ -38,6 +38,8 @@ model::Attempt decode_attempt(std::string_view line, std::string_view source) {
 std::optional<std::string> encode_event(const model::Event& event) {
   if (const auto* sick = std::get_if<model::GpuFellSick>(&event)) return dump({{"sick_gpu", *sick->gpu}});
   if (std::holds_alternative<model::ProbePassed>(event)) return dump({{"probe_passed", true}});
+  if (const auto* broke = std::get_if<model::ToolsBroke>(&event))
+    return dump({{"broken_tools", *broke->tools}});
   if (const auto* remark = std::get_if<model::Remarked>(&event)) return dump({{"remark", remark->text}});
   if (const auto* stop = std::get_if<model::Stopped>(&event)) return dump({{"stopped", stop->reason}});
   return std::nullopt;
@@ -48,6 +50,8 @@ void apply_event(std::string_view line, std::string_view source, model::Run& run
   reading(source, [&] {
     if (event.contains("sick_gpu")) run.sick_gpus.push_back(event["sick_gpu"].get<model::SickGpu>());
     if (event.contains("probe_passed")) run.probe_passed = true;
+    if (event.contains("broken_tools"))
+      add_broken_tools(run, event["broken_tools"].get<model::BrokenTools>());
     if (event.contains("remark")) run.remarks.push_back(event["remark"].get<std::string>());
     if (event.contains("stopped")) event["stopped"].get_to(run.stopped);
   });
@@ -59,6 +63,8 @@ std::string encode_history(const model::History& history) {
     Json job = key;
     job["seconds"] = std::round(past.seconds * 100) / 100;
     job["failed"] = past.failed;
+    if (past.has_flaked) job["has_flaked"] = true;
+    if (!past.skips.empty()) job["skips"] = past.skips;
     jobs.push_back(std::move(job));
   }
   return dump({{"format", kHistoryFormat}, {"jobs", std::move(jobs)}}) + "\n";
@@ -70,7 +76,8 @@ model::History decode_history(std::string_view text, std::string_view source) {
   return reading(source, [&] {
     model::History history;
     for (const auto& job : document.at("jobs")) {
-      history[job.get<model::JobKey>()] = {job.at("seconds").get<double>(), job.at("failed").get<bool>()};
+      history[job.get<model::JobKey>()] = {job.at("seconds").get<double>(), job.at("failed").get<bool>(),
+                                           job.value("has_flaked", false), job.value("skips", "")};
     }
     return history;
   });

@@ -1,7 +1,9 @@
 #include "dejagnu/reading.h"
 
+#include <set>
 #include <utility>
 
+#include "dejagnu/builds.h"
 #include "dejagnu/log_text.h"
 
 namespace dejagnu {
@@ -17,13 +19,6 @@ constexpr size_t kLongestDetail = 4000;
 constexpr size_t kFailuresWithDetail = 50;
 constexpr size_t kMostNotes = 20;
 constexpr size_t kLongestExchange = 65536;
-
-bool gives_up_on_compiling(std::string_view name) {
-  const std::string text = sys::lower(name);
-  constexpr std::array kWords = {"failed to compile", "couldn't compile",  "could not compile",
-                                 "compilation",       "failed to prepare", "failed to build"};
-  return std::ranges::any_of(kWords, [&](const char* words) { return sys::contains(text, words); });
-}
 
 bool says_debugger_is_gone(std::string_view error) {
   return error.starts_with("GDB process no longer exists");
@@ -47,7 +42,8 @@ class Reader {
       case Record::Type::line: read_message(record.text); break;
       case Record::Type::begin: attempt_.complete = false; break;
       case Record::Type::end: read_end(record.text); break;
-      case Record::Type::compiled: read_compiled(record.text, record.more); break;
+      case Record::Type::compiled: read_compiled(record); break;
+      case Record::Type::probed: read_probed(record); break;
       case Record::Type::debugger: crash_.clear(); break;
       case Record::Type::command: sent_ = record.text; break;
       default: break;
@@ -56,6 +52,7 @@ class Reader {
 
   void finish() {
     settle_death();
+    settle_builds();
     if (!attempt_.failures.empty()) {
       const auto ids = identify(attempt_.checks);
       for (auto& failure : attempt_.failures) {
@@ -68,18 +65,8 @@ class Reader {
   // DejaGnu reports one in several lines.
   enum class TclError { none, announced, explained };
 
-  // A compile that failed, until it is known whether the file goes on without it.
-  struct BrokenBuild {
-    std::string target;
-    std::string output;
-    size_t offset = 0;
-    // It is in the .sum, as a quiet trial is not.
-    bool reported = false;
-    // Reported, and no result has come since.
-    bool fresh = false;
-  };
-
   void read_message(std::string_view message) {
+    message.remove_prefix(std::min(message.find_first_not_of(" \t\r\n"), message.size()));
     if (const auto result = parse_result(message)) {
       read_result(result->outcome, without_file_prefix(result->name, attempt_.job.file));
     } else if (message.starts_with("Running ")) {
@@ -87,8 +74,7 @@ class Reader {
     } else if (message.starts_with("ERROR:")) {
       read_error(sys::trim(message.substr(6)));
     } else if (message.starts_with(kCompileFailed)) {
-      note_broken_build(message.substr(kCompileFailed.size()));
-      if (broken_) broken_->fresh = broken_->reported = true;
+      add_compile({.output = std::string(message.substr(kCompileFailed.size()))});
     } else if (message.starts_with("WARNING:") || message.starts_with("DUPLICATE:") ||
                message.starts_with("PATH:")) {
       if (attempt_.notes.size() < kMostNotes) attempt_.notes.push_back(tidy(message, kLongestCause));
@@ -97,17 +83,16 @@ class Reader {
 
   void read_result(Outcome outcome, std::string_view raw_name) {
     std::string name = apply_masks(raw_name, masks_);
-    if (is_failing(outcome)) {
-      read_failing_check(name);
-    } else if (is_skip(outcome) && broken_ && !name.starts_with("require failed") &&
-               (broken_->fresh || gives_up_on_compiling(name))) {
-      add_build_failure();
+    // DejaGnu follows a Tcl error with a result of its own.
+    const bool is_echo = tcl_error_ != TclError::none && name.starts_with("testcase");
+    if (const auto compile = builds_.answer(is_echo ? Outcome::untested : outcome, name)) {
+      add(build_failure(*compile)).check = model::bare_name(name);
+    } else if (is_failing(outcome)) {
+      if (!is_echo) read_failing_check(name);
     } else if (is_tested(outcome)) {
       crash_.clear();
-      if (broken_ && !broken_->reported) broken_.reset();
     }
     settle_death();
-    if (broken_) broken_->fresh = false;
     tcl_error_ = TclError::none;
     attempt_.checks.push_back({outcome, std::move(name)});
     begin_segment();
@@ -121,12 +106,6 @@ class Reader {
   }
 
   void read_failing_check(const std::string& name) {
-    // DejaGnu follows a Tcl error with a result of its own.
-    if (tcl_error_ != TclError::none && name.starts_with("testcase")) return;
-    if (broken_ && (broken_->fresh || gives_up_on_compiling(name))) {
-      add_build_failure().check = model::bare_name(name);
-      return;
-    }
     Failure failure = explain_exchange();
     failure.check = model::bare_name(name);
     const std::string crash = tidy(crash_line(failure.detail), kLongestCause);
@@ -155,7 +134,8 @@ class Reader {
   void read_error(std::string_view text) {
     if (tcl_error_ == TclError::announced) {
       if (text.starts_with("tcl error code")) return;
-      attempt_.failures.back().cause = "Tcl error: " + tidy(sys::first_line(text), kLongestCause);
+      attempt_.failures.back().cause =
+          std::string(model::kTclError) + tidy(sys::first_line(text), kLongestCause);
       attempt_.failures.back().detail = tidy(text, kLongestDetail);
       tcl_error_ = TclError::explained;
     } else if (text.starts_with("Could not resync") && !last_internal_error_.empty()) {
@@ -179,28 +159,38 @@ class Reader {
     }
   }
 
-  void read_compiled(const std::string& target, std::string_view output) {
-    if (!sys::trim(output).empty()) {
-      note_broken_build(output);
-      if (broken_) broken_->target = target;
-    } else if (broken_ && (broken_->target == target || !broken_->reported)) {
-      broken_.reset();
+  void read_compiled(const Record& record) {
+    if (record.rest.size() < 3) return;
+    const std::string output(sys::trim(record.more));
+    if (record.rest[0] != "probe") {
+      add_compile({record.text, output, record.rest[0] == "quiet", record.rest[1], record.rest[2]});
+    } else if (!output.empty()) {
+      attempt_.failed_probes.push_back(fs::path(record.text).filename());
     }
   }
 
-  void note_broken_build(std::string_view coloured) {
-    const std::string output = without_colours(coloured);
-    if (std::string absent = absent_compiler(output); !absent.empty()) {
+  void add_compile(Compile compile) {
+    compile.output = without_colours(compile.output);
+    compile.log_offset = offset_;
+    if (const std::string absent = absent_compiler(compile.output); !absent.empty()) {
       attempt_.missing_compiler = fs::path(absent).filename();
-      broken_.reset();
-    } else if (!broken_ || broken_->output != output) {
-      broken_ = BrokenBuild{.output = output, .offset = offset_};
+    } else {
+      builds_.add(std::move(compile));
     }
+  }
+
+  void read_probed(const Record& record) {
+    attempt_.probed = true;
+    if (record.rest.empty() || record.rest[0] == record.more) return;
+    add({.kind = Kind::error,
+         .cause = tidy(fmt::format(R"(the probe {} answered "{}", and then "{}")", record.text, record.more,
+                                   record.rest[0]),
+                       kLongestCause),
+         .log_line = line_at(offset_)});
   }
 
   void read_end(const std::string& counted) {
     attempt_.complete = true;
-    if (broken_ && broken_->fresh) add_build_failure();
     if (!counted.empty() && std::strtoul(counted.c_str(), nullptr, 10) > attempt_.checks.size()) {
       add({.kind = Kind::error,
            .cause = fmt::format("DejaGnu counted {} results, but {} were written", counted,
@@ -208,12 +198,28 @@ class Reader {
     }
   }
 
-  Failure& add_build_failure() {
-    const BrokenBuild broken = *std::exchange(broken_, std::nullopt);
-    return add({.kind = Kind::build,
-                .cause = tidy(compiler_error_line(broken.output), kLongestCause),
-                .detail = tidy(broken.output, kLongestDetail),
-                .log_line = line_at(broken.offset)});
+  Failure build_failure(const Compile& compile) {
+    return {.kind = Kind::build,
+            .position = compile.position,
+            .cause = tidy(compiler_error_line(compile.output), kLongestCause),
+            .detail = tidy(compile.output, kLongestDetail),
+            .log_line = line_at(compile.log_offset)};
+  }
+
+  // Only the end of the file shows which failed compiles it made up for.
+  void settle_builds() {
+    const Builds::Failed failed = builds_.finish();
+    for (const Compile& probe : failed.probes)
+      attempt_.failed_probes.push_back(fs::path(probe.target).filename());
+    std::vector<Failure> failures;
+    std::set<std::string> causes;
+    for (const Compile& compile : failed.builds) {
+      if (Failure failure = build_failure(compile); causes.insert(failure.cause).second)
+        failures.push_back(std::move(failure));
+    }
+    if (failures.empty()) return;
+    attempt_.failures.insert(attempt_.failures.begin(), failures.begin(), failures.end());
+    std::ranges::stable_sort(attempt_.failures, {}, &Failure::position);
   }
 
   // A debugger's death goes to the check that it fails; with no such check it stands by itself.
@@ -266,7 +272,7 @@ class Reader {
   std::string crash_;
   std::string last_internal_error_;
   std::optional<Failure> death_;
-  std::optional<BrokenBuild> broken_;
+  Builds builds_;
   TclError tcl_error_ = TclError::none;
 };
 

@@ -16,6 +16,9 @@ struct Mask {
 // How GDB's suite begins the message that holds a compiler's complaint.
 inline constexpr std::string_view kCompileFailed = "gdb compile failed, ";
 
+// The cause of the crash that a core file in the suite's working directory stands for.
+inline constexpr const char* kUnexpectedCore = "a process left an unexpected core file";
+
 std::string apply_masks(std::string_view text, const std::vector<Mask>& masks);
 // A result's name without the "DIR/FILE.exp: " that GDB's suite puts before it.
 std::string_view without_file_prefix(std::string_view name, std::string_view file);

@@ -31,6 +31,7 @@ std::optional<Record> parse_record(std::string_view line) {
   if (!type || fields.size() < 3) return std::nullopt;
   Record record{
       .type = *type, .text = unescape(fields[2]), .more = fields.size() > 3 ? unescape(fields[3]) : ""};
+  for (size_t i = 4; i < fields.size(); ++i) record.rest.push_back(unescape(fields[i]));
   std::from_chars(fields[1].begin(), fields[1].end(), record.log_offset);
   return record;
 }

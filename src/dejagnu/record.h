@@ -10,7 +10,9 @@ struct Record {
     line,      // text: one whole message of the .sum, such as "PASS: name" or "ERROR: why"
     begin,     // text: the process id of runtest; more: the directory that it works in
     end,       // the file reached its end; text: how many results DejaGnu has counted, if known
-    compiled,  // text: the file that gdb_compile was to make; more: the compiler's complaint, if any
+    compiled,  // text: the target; more: the complaint, if it failed; rest: loud, quiet or probe, the text
+               // of the call, and the prefix of check names
+    probed,    // text: a capability probe that asked a tool; more: its answer; rest: its second answer
     debugger,  // text: the command line of a debugger that starts
     command,   // text: sent to the debugger
     answer,    // text: sent to the debugger in answer to its question
@@ -23,9 +25,11 @@ struct Record {
   std::string more;
   // How much of the log had been written; for a result, up to its own line. 0 if unknown.
   size_t log_offset = 0;
+  sys::Strings rest;
 };
 constexpr auto names_of(Record::Type /*tag*/) {
-  return std::array{"line", "begin", "end", "compiled", "debugger", "command", "answer", "lock", "unlock"};
+  return std::array{"line",     "begin",   "end",    "compiled", "probed",
+                    "debugger", "command", "answer", "lock",     "unlock"};
 }
 
 // The side file's name in an attempt's directory.

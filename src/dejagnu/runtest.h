@@ -26,6 +26,8 @@ class Runtest {
 
   // Writes site.exp into `scratch`. `timeout` is per command, or 0.
   sys::Command prepare(const model::JobKey& job, int timeout, const fs::path& scratch) const;
+  // The argument with which the job's file is passed over, and harness/dejagnu/tool_check.exp is run instead.
+  static constexpr const char* kCheckTools = "DEJAROC_CHECK_TOOLS=1";
   std::vector<Mask> masks(const fs::path& scratch) const;
 
  private:

@@ -5,7 +5,9 @@
 #include <set>
 #include <utility>
 
+#include "dejagnu/sourcing.h"
 #include "sys/files.h"
+#include "sys/hash.h"
 
 namespace dejagnu {
 namespace {
@@ -149,6 +151,33 @@ sys::Strings default_selection(const fs::path& suite) {
   sys::Strings usual = {"gdb.rocm", "gdb.dwarf2"};
   std::erase_if(usual, [&](const std::string& directory) { return !sys::has(all, directory); });
   return usual.empty() ? all : usual;
+}
+
+sys::Strings scope_of(const fs::path& suite, const sys::Strings& items) {
+  if (items.empty()) {
+    const bool usual = fs::is_directory(suite / "gdb.rocm") || fs::is_directory(suite / "gdb.dwarf2");
+    return usual ? sys::Strings{"gdb.rocm/*", "gdb.dwarf2/*"} : sys::Strings{"*"};
+  }
+  sys::Strings globs;
+  for (const auto& item : items) {
+    const fs::path path = fs::path(relative_to_suite(suite, std::string(sys::trim(item)))).lexically_normal();
+    globs.push_back(fs::is_directory(suite / path) ? path / "*" : path);
+  }
+  return globs;
+}
+
+std::string text_hash(const fs::path& suite, const std::string& file) {
+  std::vector<fs::path> files = {suite / file};
+  std::string hashes;
+  for (size_t i = 0; i < files.size(); ++i) {
+    const std::string text = sys::read_if_there(files[i]);
+    hashes += sys::hash(text);
+    for (const auto& name : scan_sourcing(text).sourced) {
+      if (const fs::path other = files[0].parent_path() / name; !sys::has(files, other))
+        files.push_back(other);
+    }
+  }
+  return sys::hash(hashes).substr(0, 12);
 }
 
 model::GpuNeed gpu_need(const fs::path& suite, const std::string& file, const std::string& board) {

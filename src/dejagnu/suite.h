@@ -16,6 +16,13 @@ sys::Strings test_directories(const fs::path& suite);
 // gdb.rocm and gdb.dwarf2, where the suite has them; else all of its test directories.
 sys::Strings default_selection(const fs::path& suite);
 
+// Globs for every file that the items stand for, also those that the suite does not have. No items means the
+// default selection.
+sys::Strings scope_of(const fs::path& suite, const sys::Strings& items);
+
+// A hash of the file, and of those beside it that it sources.
+std::string text_hash(const fs::path& suite, const std::string& file);
+
 model::GpuNeed gpu_need(const fs::path& suite, const std::string& file, const std::string& board);
 
 // Takes --ignore out of runtest's arguments, and the files that it names out of `files`. Refuses a test file

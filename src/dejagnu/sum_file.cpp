@@ -13,7 +13,6 @@ using Counts = model::Tally<model::Outcome>;
 using Lines = std::vector<std::string_view>;
 
 constexpr std::string_view kNewlineWarning = "WARNING: Newline in test name";
-constexpr std::string_view kUnnamedFile = "unnamed.exp";
 
 std::optional<std::string_view> between(std::string_view text, std::string_view start, std::string_view end) {
   if (text.size() < start.size() + end.size() || !text.starts_with(start) || !text.ends_with(end))
@@ -160,6 +159,11 @@ class Parser {
 
   bool read_count(std::string_view line) {
     if (!line.starts_with("# of ")) return false;
+    if (const auto cores = between(line, "# of unexpected core files", "")) {
+      const std::string_view digits = sys::trim(*cores);
+      std::from_chars(digits.begin(), digits.end(), sum_.cores);
+      return true;
+    }
     for (const auto outcome : model::all_of<model::Outcome>()) {
       const auto rest = between(line.substr(5), summary_words(outcome), "");
       if (!rest) continue;

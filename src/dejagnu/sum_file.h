@@ -28,9 +28,14 @@ struct SumFile {
   bool cut_off = false;
   // Nor does one of its board.
   bool last_section_open = false;
+  // What the Summary counts as "unexpected core files". It does not say whose they are.
+  int cores = 0;
   // Where a Summary and the lines above it differ, a sentence each.
   sys::Strings disagreements;
 };
+
+// Stands for the file of results that name none.
+inline constexpr std::string_view kUnnamedFile = "unnamed.exp";
 
 SumFile parse_sum(std::string_view text);
 

@@ -72,6 +72,7 @@ class Importer {
       read_job(job, attempt);
       clock += attempt.seconds;
     }
+    if (sum_.cores > 0) add_cores();
     state_doubts();
     return {std::move(run_), std::move(logs_)};
   }
@@ -143,6 +144,22 @@ class Importer {
     }
     attempt.symptoms = symptoms_in(log);
     if (!attempt.failures.empty() && !log.empty()) logs_[log_of(attempt)] = std::move(log);
+  }
+
+  void add_cores() {
+    const model::JobKey key{std::string(kUnnamedFile), run_.settings.toolchains[0].name,
+                            run_.plan.empty() ? "unix" : run_.plan[0].key.board};
+    auto attempt = std::ranges::find(run_.attempts, key, &model::Attempt::job);
+    if (attempt == run_.attempts.end()) {
+      run_.plan.push_back({key});
+      attempt = run_.attempts.insert(attempt, {.job = key, .complete = true, .started = run_.started});
+    }
+    attempt->failures.push_back(
+        {.kind = model::Kind::crash,
+         .position = static_cast<int>(attempt->checks.size()),
+         .cause = kUnexpectedCore,
+         .detail = fmt::format("The Summary counts {}, and does not say which tests left them.",
+                               sys::count_of(sum_.cores, "unexpected core file"))});
   }
 
   void state_doubts() {

@@ -2,8 +2,8 @@
 
 #include <set>
 
+#include "judge/comparison.h"
 #include "judge/matcher.h"
-#include "judge/retry.h"
 
 namespace judge {
 namespace {
@@ -43,10 +43,6 @@ struct Results {
     const auto found = failed_checks.find(id);
     return found == failed_checks.end() ? nullptr : found->second;
   }
-  bool has_failure(const JudgedFailure& wanted) const {
-    return std::ranges::any_of(other_failures,
-                               [&](const auto* own) { return same_failure(*own->failure, *wanted.failure); });
-  }
   bool unfinished() const { return attempt != nullptr && !attempt->complete; }
 
   const model::Attempt* attempt = nullptr;
@@ -63,23 +59,33 @@ class JobDiff {
       : key_(key), job_(after), old_(before), now_(after), matcher_(matcher), diff_(diff) {}
 
   void compare() {
-    if (old_.attempt != nullptr && now_.attempt != nullptr && !now_.unfinished()) {
-      const auto lost = newly_skipped(*old_.attempt, *now_.attempt);
-      lost_.insert(lost.begin(), lost.end());
+    // Each says what the one side has that the other had too.
+    std::optional<Comparison> forward;
+    std::optional<Comparison> backward;
+    if (old_.attempt != nullptr && now_.attempt != nullptr) {
+      // Under another compiler or board, the same text may rightly make other checks.
+      const Text text = old_.attempt->job == now_.attempt->job
+                            ? text_of(*old_.attempt, *now_.attempt, Text::edited)
+                            : Text::edited;
+      forward.emplace(*old_.attempt, *now_.attempt, text);
+      backward.emplace(*now_.attempt, *old_.attempt, Text::edited);
+      if (ending_of(*now_.attempt) != Ending::cut_off) {
+        for (const size_t place : forward->lost()) lost_.insert(old_.ids[place]);
+      }
     }
     for (const auto& id : now_.ids) compare_present(id);
     for (const JudgedFailure* failure : now_.other_failures) {
-      if (old_.has_failure(*failure)) continue;
+      if (forward && forward->is_known(*failure->failure)) continue;
       add(old_.attempt != nullptr ? Change::broken : Change::added, nullptr, failure, failure->unexpected());
     }
-    // What an unfinished attempt lacks, it may only not have reached.
-    if (now_.unfinished()) return;
     for (const auto& id : old_.ids) {
-      if (!now_.outcome_of(id)) compare_absent(id);
+      // What else an unfinished attempt lacks, it may only not have reached.
+      if (!now_.outcome_of(id) && (lost_.contains(id) || !now_.unfinished())) compare_absent(id);
     }
+    if (now_.unfinished()) return;
     const bool tested = now_.attempt != nullptr && tested_something(*now_.attempt);
     for (const JudgedFailure* failure : old_.other_failures) {
-      if (!now_.has_failure(*failure))
+      if (!backward || !backward->has_counterpart(*failure->failure))
         add(tested ? Change::fixed : Change::vanished, nullptr, failure, false);
     }
   }
@@ -96,7 +102,7 @@ class JobDiff {
     } else if (!before) {
       if (!old_.unfinished()) add(Change::added, &id, nullptr, false);
     } else if (is_skip(after) && !is_skip(*before)) {
-      add(Change::newly_skipped, &id, nullptr, *before == Outcome::pass && !may_skip(id));
+      add(Change::newly_skipped, &id, nullptr, lost_.contains(id) && !may_skip(id));
     } else if (is_success(after) && !is_success(*before) && !is_skip(*before)) {
       if (!now_.unfinished()) add(Change::fixed, &id, old_failure, false);
     } else if (after != *before) {
@@ -114,11 +120,7 @@ class JobDiff {
   }
 
   bool may_skip(const CheckId& id) const {
-    if (!job_->may_skip) return false;
-    const auto entries = matcher_.applying_to(key_);
-    return std::ranges::any_of(entries, [&](const model::Expectation* entry) {
-      return entry->expect == model::Expect::unsupported && matcher_.names(*entry, id.name);
-    });
+    return job_->may_skip && matcher_.allows_skip(matcher_.applying_to(key_), id.name);
   }
 
   void add(Change change, const CheckId* id, const JudgedFailure* failure, bool regression) {
@@ -194,27 +196,47 @@ bool are_alike(const JobResult& before, const JobResult& after) {
          same_failures(*before.deciding, *after.deciding);
 }
 
+// Whether the run was asked to run the file, as far as is known. A .sum may have been asked for anything.
+bool was_asked_for(const model::Run& run, const std::string& file) {
+  return run.origin == model::Origin::import || std::ranges::any_of(run.scope, [&](const std::string& glob) {
+           return sys::glob_matches(glob, file);
+         });
+}
+
+// Why the second run's lack of a job is a gap; empty if it is none.
+std::string gap_without(const JobKey& key, const JobResult& before, const model::Run& run,
+                        const Selection& all_before, const Selection& after) {
+  if (run.shard) return "not in this shard";
+  if (!run.gaps.empty()) return sys::join(run.gaps, "; ");
+  const bool passed = before.deciding != nullptr && tally(before.deciding->checks)[Outcome::pass] > 0;
+  const bool has_toolchain = after.toolchains.contains(key.toolchain) || after.stands_for_each_of(all_before);
+  const bool missed =
+      passed && has_toolchain && after.boards.contains(key.board) && was_asked_for(run, key.file);
+  return missed ? "it has passes in A, and B lacks it" : "";
+}
+
 // Empty if the second run has its say about the job.
-std::string gap_in(const JobResult* job, const model::Run& run) {
-  if (job == nullptr) return run.shard ? "not in this shard" : sys::join(run.gaps, "; ");
-  if (job->status == model::Status::not_run) return job->reason;
-  const bool cut_off = job->deciding != nullptr && !job->deciding->complete &&
-                       std::ranges::none_of(job->failures, [](const auto& judged) {
-                         return judged.failure->kind == model::Kind::unfinished;
-                       });
-  return cut_off ? "its results are cut off" : "";
+std::string gap_in(const JobResult& job) {
+  if (job.status == model::Status::not_run) return job.reason;
+  return job.deciding != nullptr && ending_of(*job.deciding) == Ending::cut_off ? "its results are cut off"
+                                                                                : "";
 }
 
 }  // namespace
 
-Diff diff(const Side& before, const Side& after) {
+Diff diff(const Side& before, const Side& after, Extent extent) {
+  const Selection first(before);
+  const Selection second(after);
   const Matcher matcher(after.judged->run);
   Diff result{.doubt = sys::join(after.judged->run.gaps, "; ")};
-  for (const auto& [key, jobs] : pair_up(Selection(before), Selection(after))) {
+  for (const auto& [key, jobs] : pair_up(first, second)) {
     const auto [old, now] = jobs;
     const bool in_both = old != nullptr && now != nullptr;
+    if (!in_both && extent == Extent::shared) continue;
     result.compared_jobs += in_both ? 1 : 0;
-    if (std::string reason = gap_in(now, after.judged->run); !reason.empty()) {
+    std::string reason =
+        now != nullptr ? gap_in(*now) : gap_without(key, *old, after.judged->run, first, second);
+    if (!reason.empty()) {
       result.gaps.push_back({key, std::move(reason)});
       if (now == nullptr || now->deciding == nullptr) continue;
     }

@@ -54,9 +54,12 @@ struct Side {
   std::string toolchain;
 };
 
+// `shared` leaves out the jobs that only one side has.
+enum class Extent { all, shared };
+
 // Jobs pair up by file, toolchain and board. Where each side has only one toolchain, or only one board, its
 // name does not matter; and an import with one toolchain that the other side lacks stands for each of those.
-Diff diff(const Side& before, const Side& after);
+Diff diff(const Side& before, const Side& after, Extent extent = Extent::all);
 
 // `fail` with a regression; else `incomplete` with a gap, a doubt, or no job in common.
 model::Verdict verdict_of(const Diff& diff);

@@ -54,12 +54,44 @@ std::vector<model::ReasonGroup> by_reason(const model::Judgement& judgement, Sta
   return sorted;
 }
 
+// A sentence for each job that lacks checks which passed in the baseline.
+void add_missing_passes(sys::Strings& texts, const model::Judgement& judgement, int JobResult::*number,
+                        std::string_view fate) {
+  constexpr size_t kMostJobs = 20;
+  JobResults jobs;
+  for (const auto& job : judgement.jobs) {
+    if (job.*number > 0) jobs.push_back(&job);
+  }
+  std::ranges::stable_sort(jobs, std::greater(), number);
+  size_t others = 0;
+  const auto say = [&](const std::string& where, size_t count) {
+    texts.push_back(
+        fmt::format("{}: {} that passed in the baseline {}.", where, sys::count_of(count, "check"), fate));
+  };
+  for (size_t i = 0; i < jobs.size(); ++i) {
+    if (i < kMostJobs) {
+      say(label_of(jobs[i]->key()), jobs[i]->*number);
+    } else {
+      others += jobs[i]->*number;
+    }
+  }
+  if (others > 0) say(sys::count_of(jobs.size() - kMostJobs, "other job"), others);
+}
+
 sys::Strings notices(const model::Run& run, const model::Judgement& judgement) {
   sys::Strings texts;
   if (run.shard) {
     texts.push_back(fmt::format("This is only {}. `dejaroc merge` gives the verdict of the whole run.",
                                 label_of(*run.shard)));
   }
+  for (const auto& broken : run.broken_tools) {
+    texts.push_back(
+        fmt::format("At the end of the run, a trivial program could not be built and debugged under {}: {}.",
+                    broken.toolchain, broken.cause));
+  }
+  add_missing_passes(texts, judgement, &JobResult::lost_passes, "did not run");
+  add_missing_passes(texts, judgement, &JobResult::removed_passes,
+                     "went away, and an edit of the file may be why");
   for (const auto& gpu : run.sick_gpus) texts.push_back(sick_gpu_text(gpu));
   if (!run.sick_gpus.empty() && !run.probe_passed) {
     texts.emplace_back(

@@ -1,7 +1,9 @@
 #include "judge/job_judge.h"
 
+#include <set>
+
+#include "judge/comparison.h"
 #include "judge/findings.h"
-#include "judge/retry.h"
 #include "judge/signature.h"
 
 namespace judge {
@@ -15,64 +17,8 @@ using model::Kind;
 using model::Outcome;
 using model::Status;
 
-struct Judged {
-  const Attempt* attempt = nullptr;
-  std::vector<JudgedFailure> failures;
-  // Those of the failures that a retry would have to clear.
-  std::vector<const model::Failure*> to_clear;
-};
-
-bool clears(const Judged& retry, const Judged& earlier) {
-  const Attempt& attempt = *retry.attempt;
-  return tested_something(attempt) &&
-         tally(attempt.checks)[Outcome::pass] >= tally(earlier.attempt->checks)[Outcome::pass] &&
-         std::ranges::all_of(earlier.to_clear, [&](const auto* failure) {
-           return got_past(attempt, *earlier.attempt, *failure);
-         });
-}
-
-// A retry that gets past the first failures, and passes as many checks, has got past the rest.
-void choose_failures_to_clear(std::vector<Judged>& attempts, bool expected_too) {
-  constexpr size_t kEnough = 50;
-  for (auto& judged : attempts) {
-    for (const auto& failure : judged.failures) {
-      if ((failure.unexpected() || (expected_too && !failure.tolerated)) &&
-          judged.to_clear.size() < kEnough) {
-        judged.to_clear.push_back(failure.failure);
-      }
-    }
-  }
-}
-
-bool has_failure(const Attempt& attempt, const model::Failure& failure) {
-  return std::ranges::any_of(attempt.failures,
-                             [&](const auto& other) { return same_failure(other, failure); });
-}
-
-// An error or a death has no name to go by, and one that comes sooner loses checks that the baseline passed.
-bool is_in_baseline(const Attempt& before, const Attempt& now, const model::Failure& failure) {
-  return has_failure(before, failure) &&
-         (failure.check || tally(now.checks)[Outcome::pass] >= tally(before.checks)[Outcome::pass]);
-}
-
-// The last attempt with a failure that the baseline lacks, and that no later attempt got past.
-const Judged* last_with_news(const std::vector<Judged>& all, const Attempt& before) {
-  for (auto judged = all.rbegin(); judged != all.rend(); ++judged) {
-    const Attempt& attempt = *judged->attempt;
-    for (const auto& candidate : judged->failures) {
-      const model::Failure& failure = *candidate.failure;
-      if (!candidate.unexpected() || is_in_baseline(before, attempt, failure)) continue;
-      const Judged only{&attempt, {}, {&failure}};
-      if (std::none_of(all.rbegin(), judged, [&](const Judged& later) {
-            return (!has_failure(*later.attempt, failure) ||
-                    is_in_baseline(before, *later.attempt, failure)) &&
-                   clears(later, only);
-          })) {
-        return &*judged;
-      }
-    }
-  }
-  return nullptr;
+std::string devices_text(const std::set<std::string>& devices) {
+  return fmt::format("GPU{} {}", devices.size() == 1 ? "" : "s", fmt::join(devices, " and "));
 }
 
 std::string skip_reason(const Attempt& attempt) {
@@ -98,6 +44,59 @@ std::vector<const Attempt*> counting(const std::vector<const Attempt*>& attempts
   return counted;
 }
 
+struct JobJudge::JudgedAttempt {
+  const Attempt* attempt = nullptr;
+  std::vector<JudgedFailure> failures;
+  int lost_passes = 0;
+  int removed_passes = 0;
+};
+
+// The attempts that have a failure of some sort, and the later one that clears them all.
+class JobJudge::Retries {
+ public:
+  template <typename Counts>
+  Retries(const std::vector<JudgedAttempt>& all, Counts counts) {
+    for (const JudgedAttempt& next : all) {
+      const auto is_reached = [&](const JudgedAttempt* earlier) {
+        return Comparison(*earlier->attempt, *next.attempt, Text::same).reaches();
+      };
+      if (std::ranges::any_of(next.failures, counts)) {
+        failed.push_back(&next);
+        clearing = nullptr;
+      } else if (clearing == nullptr && !failed.empty() && std::ranges::all_of(failed, is_reached)) {
+        clearing = &next;
+      }
+    }
+  }
+
+  // Null if none failed. An attempt that reached its end says more than one that died.
+  const JudgedAttempt* deciding() const {
+    if (clearing != nullptr || failed.empty()) return clearing;
+    const auto whole =
+        std::find_if(failed.rbegin(), failed.rend(), [](auto* one) { return one->attempt->complete; });
+    return whole == failed.rend() ? failed.back() : *whole;
+  }
+
+  // What moving a GPU job between devices showed; empty if nothing.
+  std::string gpu_finding() const {
+    std::set<std::string> failed_on;
+    for (const auto* one : failed) failed_on.insert(one->attempt->gpus.begin(), one->attempt->gpus.end());
+    if (failed_on.empty() || (clearing == nullptr && failed.size() < 2)) return {};
+    if (clearing == nullptr) {
+      return fmt::format("fails every time on {}{}", devices_text(failed_on),
+                         failed.back()->attempt->alone ? ", also when alone" : "");
+    }
+    const Attempt& passed = *clearing->attempt;
+    if (passed.alone) return "passes when alone";
+    if (passed.gpus.empty() || failed_on.contains(passed.gpus[0]))
+      return "passes when run again on the same GPU";
+    return fmt::format("fails only on {}", devices_text(failed_on));
+  }
+
+  std::vector<const JudgedAttempt*> failed;
+  const JudgedAttempt* clearing = nullptr;
+};
+
 JobJudge::JobJudge(const model::Run& run) : run_(run), matcher_(run) {
   for (const auto& attempt : run.baseline) baseline_[attempt.job] = &attempt;
 }
@@ -119,120 +118,106 @@ JobResult JobJudge::judge(const model::Job& job, const std::vector<const Attempt
     return result;
   }
   result.may_skip = find_entry(entries, Expect::unsupported) != nullptr;
-  if (!decide_by_failures(result, entries)) {
-    const Attempt& attempt = *result.deciding;
-    if (!attempt.complete && (attempt.failures.empty() || attempt.failures.back().kind != Kind::unfinished)) {
-      result.reason = "its results are cut off";
-    } else if (!result.failures.empty()) {
-      result.status = Status::expected;
-    } else if (!tested_something(attempt)) {
-      result.status = Status::skipped;
-      result.reason = skip_reason(attempt);
-    } else {
-      result.status = is_fixed(attempt, entries) ? Status::fixed : Status::passed;
-    }
-  }
-  compare_with_baseline(result, entries);
+  decide(result, entries);
   result.fails_run = fails_run(result);
   const auto& shown = result.shown_failures();
   result.lead = std::ranges::min_element(shown, explains_better) - shown.begin();
   return result;
 }
 
-std::vector<JudgedFailure> JobJudge::failures_of(const Attempt& attempt, const Entries& entries) const {
-  std::vector<JudgedFailure> judged;
+JobJudge::JudgedAttempt JobJudge::judge_attempt(const Attempt& attempt, const Entries& entries) const {
+  JudgedAttempt judged{&attempt};
   const model::Failure* root = nullptr;
   for (const auto& failure : attempt.failures) {
-    JudgedFailure next{.failure = &failure,
-                       .signature = signature_of(failure),
-                       .expectation = matcher_.covering(entries, failure),
-                       .tolerated = !failure.check && sys::has(run_.policy.tolerated, failure.kind)};
+    JudgedFailure& next = judged.failures.emplace_back(
+        JudgedFailure{&failure, signature_of(failure), matcher_.covering(entries, failure)});
     const bool stands_alone =
         failure.kind == Kind::sanitizer || failure.kind == Kind::build ||
         (failure.kind == Kind::crash && root != nullptr && failure.cause != root->cause);
     next.follows = root != nullptr && !stands_alone;
-    if (!next.follows && next.unexpected() &&
-        (failure.kind == Kind::crash || failure.kind == Kind::timeout)) {
+    if (!next.follows && next.unexpected() && (failure.kind == Kind::crash || failure.kind == Kind::timeout))
       root = &failure;
-    }
-    judged.push_back(std::move(next));
   }
+
+  const auto found = baseline_.find(attempt.job);
+  if (found == baseline_.end()) return judged;
+  const Attempt& before = *found->second;
+  const Comparison comparison(before, attempt, text_of(before, attempt, Text::edited));
+  for (auto& one : judged.failures) one.in_baseline = comparison.is_known(*one.failure);
+  for (const size_t place : comparison.lost())
+    judged.lost_passes += matcher_.allows_skip(entries, model::bare_name(before.checks[place].name)) ? 0 : 1;
+  judged.removed_passes = static_cast<int>(comparison.removed());
   return judged;
 }
 
-// Chooses the deciding attempt. True if that also settled the status.
-bool JobJudge::decide_by_failures(JobResult& result, const Entries& entries) const {
-  std::vector<Judged> all;
-  for (const Attempt* attempt : counting(result.attempts))
-    all.push_back({attempt, failures_of(*attempt, entries)});
-  const auto is_failing = [](const Judged& judged) { return !judged.to_clear.empty(); };
-  choose_failures_to_clear(all, false);
-  const bool unexpected = std::ranges::any_of(all, is_failing);
-  if (!unexpected && run_.policy.retry_expected) choose_failures_to_clear(all, true);
+void JobJudge::decide(JobResult& result, const Entries& entries) const {
+  std::vector<JudgedAttempt> all;
+  for (const Attempt* attempt : counting(result.attempts)) all.push_back(judge_attempt(*attempt, entries));
 
-  std::vector<const Judged*> failed;
-  const Judged* clearing = nullptr;
-  for (const auto& judged : all) {
-    if (is_failing(judged)) {
-      failed.push_back(&judged);
-    } else if (clearing == nullptr && !failed.empty() &&
-               std::ranges::all_of(failed, [&](auto* earlier) { return clears(judged, *earlier); })) {
-      clearing = &judged;
-    }
-  }
-  const Judged* deciding = clearing != nullptr ? clearing : &all.back();
-  if (clearing == nullptr && !failed.empty()) {
-    // An attempt that reached its end says more than one that died.
-    const auto whole =
-        std::find_if(failed.rbegin(), failed.rend(), [](auto* one) { return one->attempt->complete; });
-    deciding = whole == failed.rend() ? failed.back() : *whole;
-    if (const auto before = baseline_.find(result.key()); before != baseline_.end()) {
-      if (const Judged* news = last_with_news(all, *before->second)) deciding = news;
-    }
+  Retries retries(all, [](const JudgedFailure& one) { return one.unexpected(); });
+  const bool unexpected = !retries.failed.empty();
+  if (!unexpected && run_.policy.retry_expected) retries = Retries(all, [](const auto&) { return true; });
+  const JudgedAttempt* deciding = retries.failed.empty() ? &all.back() : retries.deciding();
+  if (unexpected && retries.clearing == nullptr && baseline_.contains(result.key())) {
+    // A new failure beside an old one must be cleared like any other.
+    const Retries news(all, [](const JudgedFailure& one) { return one.unexpected() && !one.in_baseline; });
+    if (!news.failed.empty()) deciding = news.deciding();
   }
   result.deciding = deciding->attempt;
   result.failures = deciding->failures;
-  if (clearing == nullptr && !unexpected) return false;
+  result.lost_passes = deciding->lost_passes;
+  result.removed_passes = deciding->removed_passes;
 
-  result.status = clearing != nullptr ? Status::flaky : Status::failed;
-  if (clearing != nullptr) {
-    result.cleared = failed[0]->attempt;
-    result.cleared_failures = failed[0]->failures;
+  if (retries.clearing != nullptr) {
+    result.status = Status::flaky;
+    result.cleared = retries.failed[0]->attempt;
+    result.cleared_failures = retries.failed[0]->failures;
+    result.finding = retries.gpu_finding();
+  } else if (!unexpected) {
+    decide_without_failure(result, entries);
+  } else {
+    result.status = Status::failed;
+    result.finding = retries.gpu_finding();
+    if (retries.failed.back() != &all.back()) {
+      result.finding = "a retry failed nothing, but skipped or left out what had run or failed before";
+    } else if (fails_steadily(result) && result.job->has_flaked.has_value() &&
+               std::ssize(all) <= run_.settings.retries) {
+      result.finding =
+          "not retried further, since it failed twice in the same way and has no history of flaking";
+    }
   }
-  std::vector<const Attempt*> failed_attempts;
-  failed_attempts.reserve(failed.size());
-  for (const Judged* judged : failed) failed_attempts.push_back(judged->attempt);
-  result.finding = gpu_finding(failed_attempts, clearing != nullptr ? clearing->attempt : nullptr);
-  if (clearing == nullptr && !is_failing(all.back())) {
-    result.finding = "a retry failed nothing, but skipped or left out what had failed";
-  }
-  return true;
 }
 
-bool JobJudge::is_fixed(const Attempt& attempt, const Entries& entries) const {
-  return std::ranges::any_of(entries, [&](const model::Expectation* entry) {
-    if (entry->expect != Expect::fail) return false;
-    if (!is_glob(entry->file)) return true;
-    // An entry for some checks of many files says nothing about a file that lacks them.
-    return std::ranges::any_of(attempt.checks, [&](const model::Check& check) {
-      return matcher_.names(*entry, model::bare_name(check.name));
-    });
-  });
+void JobJudge::decide_without_failure(JobResult& result, const Entries& entries) const {
+  const Attempt& attempt = *result.deciding;
+  if (ending_of(attempt) == Ending::cut_off) {
+    result.reason = "its results are cut off";
+  } else if (!result.failures.empty()) {
+    result.status = Status::expected;
+  } else if (!tested_something(attempt)) {
+    result.status = Status::skipped;
+    result.reason = skip_reason(attempt);
+  } else {
+    const bool fixed = std::ranges::any_of(entries, [&](auto* entry) { return is_fixed(attempt, *entry); });
+    result.status = fixed ? Status::fixed : Status::passed;
+  }
 }
 
-void JobJudge::compare_with_baseline(JobResult& result, const Entries& entries) const {
-  const auto found = baseline_.find(result.key());
-  if (found == baseline_.end()) return;
-  const Attempt& before = *found->second;
-  for (auto& judged : result.failures)
-    judged.in_baseline = is_in_baseline(before, *result.deciding, *judged.failure);
-  if (!result.deciding->complete) return;
-  for (const auto& lost : newly_skipped(before, *result.deciding)) {
-    const bool allowed = std::ranges::any_of(entries, [&](const model::Expectation* entry) {
-      return entry->expect == Expect::unsupported && matcher_.names(*entry, lost.name);
-    });
-    if (!allowed) ++result.newly_skipped;
+// What the entry says will fail has run and passed.
+bool JobJudge::is_fixed(const Attempt& attempt, const model::Expectation& entry) const {
+  if (entry.expect != Expect::fail) return false;
+  if (entry.checks.empty() && entry.pattern.empty())
+    return tally(attempt.checks)[Outcome::pass] > 0 && !is_skip(attempt.checks.back().outcome);
+  std::set<std::string_view> passed;
+  for (const auto& check : attempt.checks) {
+    const std::string_view name = model::bare_name(check.name);
+    if (!matcher_.names(entry, name)) continue;
+    if (check.outcome != Outcome::pass) return false;
+    passed.insert(name);
   }
+  // An entry for many files lists checks that this one need not have.
+  const auto has_passed = [&](const std::string& name) { return passed.contains(model::bare_name(name)); };
+  return !passed.empty() && (is_glob(entry.file) || std::ranges::all_of(entry.checks, has_passed));
 }
 
 bool JobJudge::fails_run(const JobResult& result) const {
@@ -251,6 +236,15 @@ bool JobJudge::fails_run(const JobResult& result) const {
 
 std::string JobJudge::why_not_run(const JobResult& result) const {
   if (!result.job->why_unrun.empty()) return result.job->why_unrun;
+  if (!result.attempts.empty()) {
+    const std::pair last(result.key(), result.attempts.back()->number);
+    for (const auto& broken : run_.broken_tools) {
+      if (sys::has(broken.spoiled, last))
+        return fmt::format(
+            "what it skipped cannot be believed, since the tools of {} did not work at the end",
+            broken.toolchain);
+    }
+  }
   const bool spoiled =
       !result.attempts.empty() && result.attempts.back()->standing == model::Standing::spoiled;
   if (!run_.stopped.empty() && !spoiled) return run_.stopped;
@@ -263,18 +257,20 @@ std::string JobJudge::why_not_run(const JobResult& result) const {
   return "the run ended before it";
 }
 
-bool JobJudge::is_worth_retrying(const JobResult& result) const {
-  const bool ignored =
-      result.status == Status::expected && run_.policy.retry_expected &&
-      std::ranges::any_of(result.failures, [](const JudgedFailure& failure) { return !failure.tolerated; });
-  if (result.status != Status::failed && !ignored) return false;
+// Timeouts, GPUs and known flakes can repeat by chance.
+bool JobJudge::fails_steadily(const JobResult& result) const {
   const auto counted = counting(result.attempts);
-  if (result.job->gpu != model::GpuNeed::none || counted.size() < 2 || run_.policy.retry_identical)
-    return true;
+  if (result.job->gpu != model::GpuNeed::none || result.job->has_flaked == true ||
+      run_.policy.retry_identical || counted.size() < 2)
+    return false;
   const Attempt& last = *counted.back();
-  const bool timed_out =
-      std::ranges::any_of(last.failures, [](const auto& failure) { return failure.kind == Kind::timeout; });
-  return timed_out || last.failures.empty() || !same_failures(last, *counted[counted.size() - 2]);
+  return !last.failures.empty() && same_failures(last, *counted[counted.size() - 2]) &&
+         std::ranges::none_of(last.failures, [](const auto& one) { return one.kind == Kind::timeout; });
+}
+
+bool JobJudge::is_worth_retrying(const JobResult& result) const {
+  const bool ignored = result.status == Status::expected && run_.policy.retry_expected;
+  return (result.status == Status::failed || ignored) && !fails_steadily(result);
 }
 
 }  // namespace judge

@@ -18,10 +18,14 @@ class JobJudge {
  private:
   using Entries = Matcher::Entries;
 
-  std::vector<model::JudgedFailure> failures_of(const model::Attempt& attempt, const Entries& entries) const;
-  bool decide_by_failures(model::JobResult& result, const Entries& entries) const;
-  bool is_fixed(const model::Attempt& attempt, const Entries& entries) const;
-  void compare_with_baseline(model::JobResult& result, const Entries& entries) const;
+  struct JudgedAttempt;
+  class Retries;
+
+  JudgedAttempt judge_attempt(const model::Attempt& attempt, const Entries& entries) const;
+  void decide(model::JobResult& result, const Entries& entries) const;
+  void decide_without_failure(model::JobResult& result, const Entries& entries) const;
+  bool is_fixed(const model::Attempt& attempt, const model::Expectation& entry) const;
+  bool fails_steadily(const model::JobResult& result) const;
   bool fails_run(const model::JobResult& result) const;
   std::string why_not_run(const model::JobResult& result) const;
 

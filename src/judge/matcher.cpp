@@ -112,6 +112,12 @@ bool Matcher::names(const Expectation& entry, std::string_view check) const {
          (!entry.pattern.empty() && index_->finds(entry.pattern, check));
 }
 
+bool Matcher::allows_skip(const Entries& entries, std::string_view check) const {
+  return std::ranges::any_of(entries, [&](const Expectation* entry) {
+    return entry->expect == model::Expect::unsupported && names(*entry, check);
+  });
+}
+
 const Expectation* Matcher::covering(const Entries& entries, const model::Failure& failure) const {
   for (const Expectation* entry : entries) {
     if (entry->expect != model::Expect::fail && entry->expect != model::Expect::flaky) continue;

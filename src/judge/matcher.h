@@ -23,6 +23,8 @@ class Matcher {
   Entries applying_to(const model::JobKey& job) const;
   // Whether the entry is about this check, or about the whole file.
   bool names(const model::Expectation& entry, std::string_view check) const;
+  // Whether one of the entries says that the check may be skipped.
+  bool allows_skip(const Entries& entries, std::string_view check) const;
   // The first of the entries that makes the failure an expected one.
   const model::Expectation* covering(const Entries& entries, const model::Failure& failure) const;
 

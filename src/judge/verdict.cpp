@@ -81,18 +81,26 @@ std::optional<std::string> gpu_shortfall(const Results& jobs) {
 sys::Strings gaps_in(const Results& jobs, Scope scope) {
   sys::Strings reasons;
   std::map<std::string, size_t> not_run;
-  size_t newly_skipped = 0;
+  size_t lost = 0;
   for (const JobResult* job : jobs) {
     if (job->status == Status::not_run) ++not_run[job->reason];
-    newly_skipped += job->newly_skipped;
+    lost += job->lost_passes;
   }
   for (const auto& [why, number] : not_run)
     reasons.push_back(fmt::format("{} not run: {}", sys::count_of(number, "job"), why));
-  if (newly_skipped > 0) {
+  if (lost > 0)
     reasons.push_back(
-        fmt::format("{} that passed in the baseline now skipped", sys::count_of(newly_skipped, "check")));
+        fmt::format("{} that passed in the baseline did not run", sys::count_of(lost, "check")));
+  if (scope == Scope::shard) return reasons;
+  std::map<std::string, bool> toolchains;
+  for (const JobResult* job : jobs) toolchains[job->key().toolchain] |= tested(*job);
+  if (count(jobs, tested) == 0) {
+    reasons.emplace_back("nothing was tested");
+    return reasons;
   }
-  if (scope == Scope::whole_run && count(jobs, tested) == 0) reasons.emplace_back("nothing was tested");
+  for (const auto& [name, has_tested] : toolchains) {
+    if (!has_tested) reasons.push_back(fmt::format("nothing was tested under {}", name));
+  }
   return reasons;
 }
 

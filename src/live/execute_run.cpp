@@ -37,7 +37,7 @@ class RunExecution {
                  .deadline = stop_time(execution.deadline),
                  .fail_fast = execution.fail_fast,
                  .scratch = scratch_.path()} {
-    if (!run_.shard) history_.merge(store::load_history(database_.emplace(execution.database)));
+    if (!run_.shard) add_history(history_, store::load_history(database_.emplace(execution.database)));
     options_.estimates = runner::estimate(run_.plan, run_.settings.suite, history_);
   }
 
@@ -170,7 +170,7 @@ model::JudgedRun conclude(model::Run run, const fs::path& directory, const store
   model::JudgedRun judged = judge::judged(std::move(run), directory);
   write_reports(judged);
   if (database != nullptr) store_run(*database, judged);
-  history.update(history_of(judged.judgement));
+  history.update(history_of(judged));
   archive::Destination destination = execution.upload;
   if (execution.deadline > 0) destination.give_up_at = process_start + execution.deadline;
   archive::upload_or_warn(judged, destination);

@@ -21,7 +21,10 @@ class HistoryFile {
   std::string complaint_;
 };
 
+// Adds what `more` says about jobs that `history` lacks. A flake in either counts.
+void add_history(model::History& history, const model::History& more);
+
 // What a run says about each job that it decided.
-model::History history_of(const model::Judgement& judgement);
+model::History history_of(const model::JudgedRun& judged);
 
 }  // namespace live

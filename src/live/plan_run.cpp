@@ -83,7 +83,10 @@ PlannedRun select_jobs(const RunRequest& request) {
   }
   auto& plan = planned.run.plan;
   sys::Strings files = dejagnu::select_files(settings.suite, items);
+  const size_t named = files.size();
   dejagnu::apply_ignored(settings.runtest_args, files);
+  if (files.size() == named && listed.empty() && failed.empty())
+    planned.run.scope = dejagnu::scope_of(settings.suite, selection.tests);
   plan = runner::make_plan(settings, files, dejagnu::take_boards(settings.runtest_args));
   if (!listed.empty()) keep_listed(plan, listed, selection.jobs_file);
   if (!failed.empty()) {
@@ -154,10 +157,8 @@ void attach_baseline(model::Run& run, const std::string& name, const fs::path& d
       sys::fail<sys::UsageError>("--fail-on new needs --baseline RUN");
     return;
   }
-  std::set<model::Configuration> configurations;
-  for (const auto& job : run.plan) configurations.insert(configuration_of(run, job.key));
-  const auto baseline =
-      judge::judged(archive::find_run(name, database, {configurations.begin(), configurations.end()}).run);
+  const auto baseline = judge::judged(archive::find_run(name, database, store::compared_run(run)).run);
+  if (baseline.run.id == run.id) sys::fail("the baseline {} is the run that is being judged", name);
   std::set<model::JobKey> planned;
   std::set<std::string> toolchains;
   for (const auto& job : run.plan) {
@@ -175,6 +176,7 @@ void attach_baseline(model::Run& run, const std::string& name, const fs::path& d
       if (job.deciding == nullptr || !planned.contains(key)) continue;
       run.baseline.push_back({.job = key,
                               .complete = job.deciding->complete,
+                              .text_hash = job.deciding->text_hash,
                               .failures = job.deciding->failures,
                               .checks = job.deciding->checks});
     }

@@ -24,8 +24,7 @@ void write_reports(const model::JudgedRun& judged) {
 void store_run(const store::Database& database, const model::JudgedRun& judged) {
   try {
     store::save_run(database, judged, store::logs_in(judged.directory));
-    if (judged.run.origin == model::Origin::run)
-      store::update_history(database, history_of(judged.judgement));
+    if (judged.run.origin == model::Origin::run) store::update_history(database, history_of(judged));
   } catch (const std::exception& error) {
     sys::fail("cannot store the run in {}: {}; {} holds all of it", database.path(), error.what(),
               judged.directory);

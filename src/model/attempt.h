@@ -46,6 +46,9 @@ struct Failure {
 enum class Standing { counts, interrupted, spoiled };
 constexpr auto names_of(Standing /*tag*/) { return std::array{"counts", "interrupted", "spoiled"}; }
 
+// How the cause of a Tcl error begins.
+inline constexpr std::string_view kTclError = "Tcl error: ";
+
 // One runtest process for a job, as facts. What they mean is for the judge to say.
 struct Attempt {
   JobKey job;
@@ -56,7 +59,7 @@ struct Attempt {
   std::string host;
   int worker = 0;
   double started = 0;
-  // Time spent waiting for a lock or a GPU is in `waited`, and not in `seconds`.
+  // Time spent waiting for a lock, a GPU or a second asking is in `waited`, and not in `seconds`.
   double seconds = 0;
   double waited = 0;
   double cpu_seconds = 0;
@@ -70,6 +73,12 @@ struct Attempt {
   // The run whose result this is, if the job was not run again.
   std::string reused_from;
   std::string missing_compiler;
+  // A hash of the test file and of what it sources; empty if unknown.
+  std::string text_hash;
+  // It asked a tool one of the suite's capability probes.
+  bool probed = false;
+  // What the file tried to build as a probe, and could not.
+  sys::Strings failed_probes;
   // Lines of the .sum that are not results: WARNING, DUPLICATE, PATH.
   sys::Strings notes;
   // Messages in the log that point at the machine's set-up.

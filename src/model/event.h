@@ -22,6 +22,10 @@ struct GpuFellSick {
 
 struct ProbePassed {};
 
+struct ToolsBroke {
+  const BrokenTools* tools = nullptr;
+};
+
 struct Remarked {
   std::string text;
 };
@@ -39,7 +43,8 @@ struct Progress {
   std::optional<double> seconds_left;
 };
 
-using Event = std::variant<AttemptFinished, GpuFellSick, ProbePassed, Remarked, Stopped, Progress>;
+using Event =
+    std::variant<AttemptFinished, GpuFellSick, ProbePassed, ToolsBroke, Remarked, Stopped, Progress>;
 using Listener = std::function<void(const Event&)>;
 
 }  // namespace model

@@ -18,13 +18,11 @@ struct JudgedFailure {
   const Failure* failure = nullptr;
   std::string signature;
   const Expectation* expectation = nullptr;
-  // The policy lets this kind of failure through.
-  bool tolerated = false;
   bool in_baseline = false;
   // It came after an unexpected crash or timeout of the same attempt, and is probably its effect.
   bool follows = false;
 
-  bool unexpected() const { return expectation == nullptr && !tolerated; }
+  bool unexpected() const { return expectation == nullptr; }
 };
 
 struct JobResult {
@@ -44,8 +42,10 @@ struct JobResult {
   std::string reason;
   // What its retries showed: "fails only on GPU 2".
   std::string finding;
-  // Checks that passed in the baseline and are skipped now.
-  int newly_skipped = 0;
+  // Checks that passed in the baseline and did not run now: those that are lost, and those that an edit of
+  // the file may have removed.
+  int lost_passes = 0;
+  int removed_passes = 0;
   // It makes the verdict `fail`.
   bool fails_run = false;
   // An expectation says that it may be skipped.

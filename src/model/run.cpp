@@ -40,6 +40,14 @@ const Toolchain* find_toolchain(const Settings& settings, std::string_view name)
   return nullptr;
 }
 
+void add_broken_tools(Run& run, BrokenTools broken) {
+  const std::set spoiled(broken.spoiled.begin(), broken.spoiled.end());
+  for (auto& attempt : run.attempts) {
+    if (spoiled.contains({attempt.job, attempt.number})) attempt.standing = Standing::spoiled;
+  }
+  run.broken_tools.push_back(std::move(broken));
+}
+
 double seconds_of(const Run& run) {
   double end = run.started;
   for (const auto& attempt : run.attempts) {

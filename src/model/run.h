@@ -18,6 +18,9 @@ struct Job {
   std::string left_out;
   // In a merged run, why its shard left it unrun, if it did.
   std::string why_unrun;
+  // From its JobHistory, if that was asked.
+  std::optional<bool> has_flaked;
+  std::string known_skips;
 
   bool operator==(const Job&) const = default;
 };
@@ -54,6 +57,16 @@ struct SickGpu {
   bool operator==(const SickGpu&) const = default;
 };
 
+// A toolchain whose trivial program, at the end of the run, did not build or did not run under the debugger.
+struct BrokenTools {
+  std::string toolchain;
+  std::string cause;
+  // The attempts, by job and number, that skipped something or asked a probe. They count for nothing.
+  std::vector<std::pair<JobKey, int>> spoiled;
+
+  bool operator==(const BrokenTools&) const = default;
+};
+
 struct Environment {
   std::string host;
   std::string system;
@@ -78,9 +91,6 @@ struct Policy {
   bool retry_expected = false;
   // Goes on retrying a CPU job that has failed twice in the same way.
   bool retry_identical = false;
-  // Kinds of failure that are reported but fail nothing, unless a check failed with them.
-  std::vector<Kind> tolerated;
-
   bool operator==(const Policy&) const = default;
 };
 
@@ -117,6 +127,8 @@ struct Run {
   std::vector<ExpectationList> expectations;
   // In the order in which jobs start.
   std::vector<Job> plan;
+  // Globs for all that it was asked to run. Empty if that is just its plan.
+  sys::Strings scope;
   std::string baseline_id;
   // The deciding attempt of each job of the baseline.
   std::vector<Attempt> baseline;
@@ -124,6 +136,7 @@ struct Run {
   // A deque, so that judged results can point at attempts while more arrive.
   std::deque<Attempt> attempts;
   std::vector<SickGpu> sick_gpus;
+  std::vector<BrokenTools> broken_tools;
   bool probe_passed = false;
   // Why jobs were left unrun: "interrupted", "past the deadline".
   std::string stopped;
@@ -154,15 +167,20 @@ std::string gpu_kind(const std::vector<Gpu>& gpus);
 // Empty if the run has no such label.
 std::string label_of(const Run& run, const std::string& key);
 const Toolchain* find_toolchain(const Settings& settings, std::string_view name);
+// Records it, and spoils the attempts that it names.
+void add_broken_tools(Run& run, BrokenTools broken);
 // From the start of the run to the end of its last attempt.
 double seconds_of(const Run& run);
 // Sorts by time, and is unique across machines: 20261225-111424-1f3a9c07.
 std::string new_run_id(double time);
 
-// What earlier runs say about a job, for ordering the plan.
+// What earlier runs say about a job, for planning the next.
 struct JobHistory {
   double seconds = 0;
   bool failed = false;
+  bool has_flaked = false;
+  // judge::skips_of its last result.
+  std::string skips;
 
   bool operator==(const JobHistory&) const = default;
 };

@@ -1,6 +1,6 @@
 #include "pages/job_view.h"
 
-#include "judge/retry.h"
+#include "judge/comparison.h"
 #include "report/json_values.h"
 #include "report/wording.h"
 #include "sys/clock.h"

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "judge/retry.h"
+#include "judge/comparison.h"
 #include "report/json_values.h"
 #include "report/wording.h"
 #include "sys/clock.h"
@@ -21,18 +21,19 @@ constexpr size_t kMostListed = 50;
 constexpr size_t kExcerptLines = 6;
 constexpr size_t kLongestText = 600;
 
-// Empty where there is nothing to compare the job with.
-std::optional<bool> is_new(const JobResult& job, const model::Run& run, const model::JudgedRun* previous) {
-  if (run.baseline_id.empty() && previous == nullptr) return std::nullopt;
-  const JobResult* before = previous == nullptr ? nullptr : find_job(previous->judgement, job.key());
-  const auto is_known = [&](const model::JudgedFailure& failure) {
-    if (!run.baseline_id.empty()) return failure.in_baseline;
-    return before != nullptr && std::ranges::any_of(before->failures, [&](const auto& old) {
-             return judge::same_failure(*old.failure, *failure.failure);
-           });
+bool is_new(const JobResult& job, const EarlierAttempts& earlier) {
+  const auto has_news = [&](auto is_known) {
+    return std::ranges::any_of(job.failures,
+                               [&](const auto& one) { return one.unexpected() && !is_known(one); });
   };
-  return std::ranges::any_of(job.failures,
-                             [&](const auto& failure) { return failure.unexpected() && !is_known(failure); });
+  const auto found = earlier.find(job.key());
+  if (found == earlier.end())
+    return job.lost_passes > 0 || has_news([](const auto& one) { return one.in_baseline; });
+  const model::Attempt& before = found->second;
+  const judge::Comparison comparison(before, *job.deciding,
+                                     text_of(before, *job.deciding, judge::Text::edited));
+  return !comparison.lost().empty() ||
+         has_news([&](const auto& one) { return comparison.is_known(*one.failure); });
 }
 
 Json job_line(const JobResult& job) {
@@ -51,11 +52,13 @@ std::string excerpt_of(const model::Failure& failure) {
   return sys::shorten(sys::join(kept, "\n"), kLongestText);
 }
 
-void add_problems(Json& view, const model::JudgedRun& judged, const model::JudgedRun* previous) {
+// With nothing to compare the run with, no job is new or old.
+void add_problems(Json& view, const model::JudgedRun& judged, const EarlierAttempts& earlier,
+                  bool comparable) {
   std::vector<model::Problem> problems = judged.findings.problems;
   std::map<const JobResult*, std::optional<bool>> novelty;
   for (const JobResult* job : judge::with_status(judged.judgement, Status::failed))
-    novelty[job] = is_new(*job, judged.run, previous);
+    novelty[job] = comparable ? std::optional(is_new(*job, earlier)) : std::nullopt;
   const auto rank = [&](const JobResult* job) { return novelty[job].value_or(false) ? 0 : 1; };
   for (auto& problem : problems)
     std::ranges::stable_sort(problem.jobs, [&](auto* a, auto* b) { return rank(a) < rank(b); });
@@ -193,7 +196,8 @@ Json changes_json(const model::Run& before, const model::Run& after, const std::
   return changes;
 }
 
-Json run_view(const model::JudgedRun& judged, const model::JudgedRun* previous, Files files, Slice slice) {
+Json run_view(const model::JudgedRun& judged, const model::JudgedRun* previous,
+              const EarlierAttempts& earlier, Files files, Slice slice) {
   Json view = report::run_json(judged);
   view["origin"] = judged.run.origin;
   const std::string verdict = report::verdict_line(judged.judgement);
@@ -205,7 +209,7 @@ Json run_view(const model::JudgedRun& judged, const model::JudgedRun* previous, 
                         {"verdict", previous->judgement.verdict},
                         {"changes", changes_json(previous->run, judged.run)}};
   }
-  add_problems(view, judged, previous);
+  add_problems(view, judged, earlier, previous != nullptr || !judged.run.baseline_id.empty());
   add_lists(view, judged);
   add_files(view, judged.judgement, files, slice);
   view["timeline"] = timeline_json(judged);

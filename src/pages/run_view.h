@@ -21,10 +21,13 @@ struct Slice {
 
 enum class Files { notable, all };
 
-// `previous` is the run before, or null. A failure is new if the baseline lacks it, or with no baseline, if
-// the run before does. Files are notable unless they passed, or were skipped, in every column.
-codec::Json run_view(const model::JudgedRun& judged, const model::JudgedRun* previous, Files files,
-                     Slice slice);
+using EarlierAttempts = std::map<model::JobKey, model::Attempt>;
+
+// `previous` is the run before, or null. A failed job is new unless the baseline excuses it or, with no
+// baseline, its earlier attempt would. Files are notable unless they passed, or were skipped, in every
+// column.
+codec::Json run_view(const model::JudgedRun& judged, const model::JudgedRun* previous,
+                     const EarlierAttempts& earlier, Files files, Slice slice);
 
 // What judge::changes_between finds, under any toolchain of the later run, or only the one that is named.
 codec::Json changes_json(const model::Run& before, const model::Run& after,

@@ -114,17 +114,6 @@ std::string surprise_passes(const JobResult& job) {
          (names.size() > 1 ? fmt::format(" (and {} more)", names.size() - 1) : "");
 }
 
-std::string tolerated_failure(const JobResult& job) {
-  const auto found = std::ranges::find_if(job.failures, [](auto& one) { return one.tolerated; });
-  return found == job.failures.end() ? "" : headline(*found->failure);
-}
-
-std::string lost_checks(const JobResult& job) {
-  return job.newly_skipped == 0
-             ? ""
-             : fmt::format("{}  {}", sys::count_of(job.newly_skipped, "check"), job.reason);
-}
-
 std::string reasons_text(const std::vector<model::ReasonGroup>& groups) {
   std::string text;
   for (size_t i = 0; i < std::min(groups.size(), kMostReasons); ++i) {
@@ -201,9 +190,7 @@ std::string console_report(const model::JudgedRun& judged, const Style& style) {
   text += section(style, "Flaky", flaky_text(judged));
   text += section(style, "Fixed", job_lines(judgement, why_fixed));
   text += section(style, "Passed, though the suite expects a failure", job_lines(judgement, surprise_passes));
-  text += section(style, "Reported, but failing nothing", job_lines(judgement, tolerated_failure));
   text += section(style, "Skipped", reasons_text(judged.findings.skipped));
-  text += section(style, "Passed in the baseline, and skipped now", job_lines(judgement, lost_checks));
   text += section(style, "Not run", reasons_text(judged.findings.not_run));
   for (const auto& [toolchain, files] : judged.findings.exclusive_failures) {
     std::string lines;

@@ -44,12 +44,9 @@ std::string annotations(const model::JudgedRun& judged) {
     errors.push_back(annotation("error", label_of((*gating)->key()) + others,
                                 headline(failure) + "\n" + explanation(failure)));
   }
-  for (const auto& job : judged.judgement.jobs) {
-    const auto* lead = job.leading_failure();
-    if (lead == nullptr || (job.status != model::Status::flaky && !lead->tolerated)) continue;
-    warnings.push_back(annotation("warning", (lead->tolerated ? "" : "Flaky: ") + label_of(job.key()),
-                                  headline(*lead->failure)));
-  }
+  for (const auto* job : judge::with_status(judged.judgement, model::Status::flaky))
+    warnings.push_back(
+        annotation("warning", "Flaky: " + label_of(job->key()), headline(*job->leading_failure()->failure)));
   errors.resize(std::min(errors.size(), kMostOfAKind));
   warnings.resize(std::min(warnings.size(), kMostOfAKind));
   if (judged.judgement.verdict != model::Verdict::pass)

@@ -18,7 +18,7 @@ Json failures_json(const std::vector<model::JudgedFailure>& failures) {
     list.push_back({{"kind", failure.kind},
                     {"check", or_null(failure.check)},
                     {"expected", judged.expectation != nullptr},
-                    {"tolerated", judged.tolerated},
+                    {"tolerated", false},
                     {"in_baseline", judged.in_baseline},
                     {"follows", judged.follows},
                     {"signature", judged.signature},
@@ -74,7 +74,8 @@ Json job_json(const model::JobResult& job) {
   json["reason"] = or_null(job.reason);
   json["finding"] = or_null(job.finding);
   json["reused"] = job.reused();
-  json["newly_skipped"] = job.newly_skipped;
+  json["newly_skipped"] = job.lost_passes;
+  json["removed_passes"] = job.removed_passes;
   json["checks"] = job.deciding != nullptr ? Json(tally(job.deciding->checks)) : Json::object();
   json["deciding_attempt"] = job.deciding != nullptr ? Json(job.deciding->number) : Json();
   json["failures"] = failures_json(job.failures);

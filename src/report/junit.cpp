@@ -60,9 +60,7 @@ void add_job(pugi::xml_node suite, const model::JudgedRun& judged, const JobResu
   } else if (job.status == Status::not_run) {
     add_outcome(test, "error", "not-run", job.reason);
   } else if (job.status == Status::failed || job.status == Status::expected) {
-    const char* why = job.status == Status::failed ? "also in the baseline"
-                      : lead->tolerated            ? "tolerated"
-                                                   : "expected";
+    const char* why = job.status == Status::failed ? "also in the baseline" : "expected";
     add_outcome(test, "skipped", "", fmt::format("{}: {}", why, headline(*lead->failure)));
   } else if (job.status == Status::skipped) {
     add_outcome(test, "skipped", "", job.reason);

@@ -89,11 +89,6 @@ std::string markdown_report(const model::JudgedRun& judged) {
       lists["Flaky"].push_back(
           fmt::format("{}: {}", label_of(job.key()), headline(*job.leading_failure()->failure)));
     }
-    for (const auto& failure : job.failures) {
-      if (failure.tolerated)
-        lists["Reported, but failing nothing"].push_back(
-            fmt::format("{}: {}", label_of(job.key()), headline(*failure.failure)));
-    }
   }
   for (const auto& [title, status] : {std::pair{"Not run", Status::not_run}, {"Skipped", Status::skipped}}) {
     for (const auto& [reason, jobs] : judged.findings.by_reason(status)) {

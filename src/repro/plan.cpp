@@ -42,7 +42,6 @@ class Planner {
     here_.toolchains = {find_toolchain()};
     require_test();
     run.plan = runner::make_plan(here_, {job_.file}, {job_.board});
-    run.policy.tolerated = original_.policy.tolerated;
     if (auto list = entries_for_rerun(original_, job_); !list.entries.empty()) run.expectations = {list};
     live::stamp_run(run, {{"repro_of", original_.id}});
     live::examine_tools(run);

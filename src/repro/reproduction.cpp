@@ -3,9 +3,9 @@
 #include <cmath>
 #include <set>
 
+#include "judge/comparison.h"
 #include "judge/findings.h"
 #include "judge/job_judge.h"
-#include "judge/retry.h"
 #include "xfail/list_edits.h"
 
 namespace repro {
@@ -96,19 +96,23 @@ RerunResult compare_rerun(const Target& target, const JobResult& rerun) {
   for (const auto& one : rerun.failures) {
     if (one.unexpected() && (other == nullptr || judge::explains_better(one, *other))) other = &one;
   }
-  // A check that never spoke was got past only if nothing else went wrong.
-  const auto is_past = [&](const RecordedFailure& recorded) {
-    const auto& check = recorded.failure->check;
-    const auto is_it = [&](const model::Check& one) { return check == model::bare_name(one.name); };
-    const bool spoke = std::ranges::any_of(attempt.checks, is_it);
-    const bool failed = check && std::ranges::any_of(attempt.failures, [&](auto& now) {
-                          return now.check == check && now.ordinal == recorded.failure->ordinal;
-                        });
-    return !failed && (spoke || other == nullptr) &&
-           judge::got_past(attempt, *recorded.attempt, *recorded.failure);
+  std::set<const model::Attempt*> earlier;
+  for (const auto& recorded : target.failures) earlier.insert(recorded.attempt);
+  if (earlier.empty() && target.job->deciding != nullptr) earlier.insert(target.job->deciding);
+  const auto is_reached = [&](const model::Attempt* before) {
+    return judge::Comparison(*before, attempt, judge::text_of(*before, attempt, judge::Text::same)).reaches();
   };
-  const auto enough = target.failures.begin() + std::min<ptrdiff_t>(std::ssize(target.failures), 50);
-  rerun_result.got_past = tested_something(attempt) && std::all_of(target.failures.begin(), enough, is_past);
+  // Beside another failure, only the check's own pass shows that the recorded one is gone.
+  const auto ids = identify(attempt.checks);
+  std::set<model::CheckId> passed;
+  for (size_t i = 0; i < ids.size(); ++i) {
+    if (attempt.checks[i].outcome == model::Outcome::pass) passed.insert(ids[i]);
+  }
+  const auto has_passed = [&](const RecordedFailure& recorded) {
+    return recorded.failure->check && passed.contains({*recorded.failure->check, recorded.failure->ordinal});
+  };
+  rerun_result.got_past = tested_something(attempt) && std::ranges::all_of(earlier, is_reached) &&
+                          (other == nullptr || std::ranges::all_of(target.failures, has_passed));
   if (other != nullptr) {
     // With no failure on record, any failure is what the user is after.
     rerun_result.outcome = target.failures.empty() ? RerunOutcome::reproduced : RerunOutcome::different;
@@ -117,7 +121,7 @@ RerunResult compare_rerun(const Target& target, const JobResult& rerun) {
     rerun_result.outcome = RerunOutcome::passed;
   } else {
     rerun_result.reason =
-        rerun.reason.empty() ? "what failed there is skipped or left out here" : rerun.reason;
+        rerun.reason.empty() ? "what ran or failed there is skipped or left out here" : rerun.reason;
   }
   return rerun_result;
 }

@@ -18,6 +18,8 @@ class AgentDriver : public Driver {
 
   std::string_view program_name() const override { return "run-test.py"; }
   bool asks_for_gpu() const override { return false; }
+  bool probes() const override { return false; }
+  std::string text_hash(const model::JobKey& /*job*/) const override { return {}; }
 
   sys::Command prepare(const Launch& launch) override {
     sys::write_file(launch.scratch / kStartMark, "");

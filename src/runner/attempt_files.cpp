@@ -1,10 +1,25 @@
 #include "runner/attempt_files.h"
 
+#include "dejagnu/reading.h"
 #include "dejagnu/record.h"
 #include "runner/evidence.h"
 #include "sys/files.h"
 
 namespace runner {
+
+void note_unexpected_cores(const fs::path& scratch, model::Attempt& attempt) {
+  sys::Strings cores;
+  std::error_code gone;
+  for (const auto& entry : fs::directory_iterator(scratch, gone)) {
+    if (is_core_file(entry)) cores.push_back(entry.path().filename());
+  }
+  if (cores.empty() || std::ranges::count(attempt.failures, model::Kind::crash, &model::Failure::kind) > 0)
+    return;
+  attempt.failures.push_back({.kind = model::Kind::crash,
+                              .position = static_cast<int>(attempt.checks.size()),
+                              .cause = dejagnu::kUnexpectedCore,
+                              .detail = sys::join(cores, "\n")});
+}
 
 void keep_attempt_files(const fs::path& scratch, const fs::path& run_directory,
                         const model::Settings& settings, model::Attempt& attempt) {

@@ -32,16 +32,15 @@ double to_milliseconds(double seconds) { return std::round(seconds * 1000) / 100
 
 std::string cascade_cause() { return fmt::format("cut short after {} timeouts in a row", kCascadeLength); }
 
-class AttemptTask {
+class RunningAttempt : public AttemptTask {
  public:
-  AttemptTask(const RunContext& context, const Assignment& assignment,
-              const std::function<void(Activity)>& on_activity)
+  RunningAttempt(const RunContext& context, const Assignment& assignment, const OnActivity& on_activity)
       : context_(context),
         assignment_(assignment),
         on_activity_(on_activity),
         scratch_(context.scratch_root),
         launch_{assignment.job->key, assignment.timeout, model::gpu_kind(assignment.placement.visible),
-                scratch_.path()},
+                scratch_.path(), assignment.checks_tools},
         locks_(
             context.gpus, context.suite_locks, assignment.placement, launch_.job,
             context.settings.gpu.emulated.empty() ? AttemptLocks::Emulated::no : AttemptLocks::Emulated::yes),
@@ -53,12 +52,48 @@ class AttemptTask {
                 .worker = assignment.worker,
                 .started = to_milliseconds(sys::wall_time()),
                 .timeout = assignment.timeout,
-                .alone = assignment.alone};
+                .alone = assignment.alone,
+                .text_hash = context.driver.text_hash(launch_.job)};
     for (const auto& gpu : assignment.placement.visible) attempt_.gpus.push_back(gpu.id);
     if (!context.settings.gpu.emulated.empty()) attempt_.gpus = {"emulated"};
   }
 
-  AttemptOutcome run() {
+  void run() {
+    contain_errors([&] { execute(); });
+  }
+
+  model::Attempt& attempt() override { return attempt_; }
+
+  AttemptOutcome keep() override {
+    // One wrong "no GPU" in the probe cache would skip every later GPU job.
+    const bool saw_its_gpu = assignment_.job->gpu == GpuNeed::none || attempt_.passes_on_gpu > 0;
+    const bool healthy =
+        attempt_.standing == Standing::counts && attempt_.complete && attempt_.failures.empty();
+    contain_errors([&] {
+      if (healthy && saw_its_gpu) context_.driver.learn_from(launch_);
+      if (started_) keep_attempt_files(scratch_.path(), context_.run_directory, context_.settings, attempt_);
+    });
+    return {std::move(attempt_), sickened_gpu_};
+  }
+
+ private:
+  // A test can wreck its own directory, and a disk can fill.
+  void contain_errors(const std::function<void()>& step) {
+    try {
+      step();
+    } catch (const SetUpError&) {
+      throw;
+    } catch (const std::exception& error) {
+      locks_.release_all();
+      attempt_.complete = false;
+      attempt_.failures.push_back(
+          {.kind = model::Kind::unfinished,
+           .position = static_cast<int>(attempt_.checks.size()),
+           .cause = dejagnu::apply_masks(error.what(), context_.driver.masks(launch_))});
+    }
+  }
+
+  void execute() {
     // It keeps its worker meanwhile, or every job would start and then wait here.
     context_.gpus.examine(assignment_.probe_first, std::nullopt, context_.stopping);
     if (context_.gpus.is_sick(assignment_.probe_first)) attempt_.standing = Standing::spoiled;
@@ -70,23 +105,15 @@ class AttemptTask {
       sys::sleep_for(kQuickPoll);
       keep_time();
     }
-    if (attempt_.standing != Standing::counts) return {std::move(attempt_)};
+    if (attempt_.standing != Standing::counts) return;
+    started_ = true;
 
     const sys::Exit exit = watch_process();
     locks_.release_all();
     read_results(exit);
-    const bool sickened = settle_standing(exit);
-    // One wrong "no GPU" in the probe cache would skip every later GPU job.
-    const bool saw_its_gpu = assignment_.job->gpu == GpuNeed::none || attempt_.passes_on_gpu > 0;
-    if (attempt_.standing == Standing::counts && attempt_.complete && attempt_.failures.empty() &&
-        saw_its_gpu) {
-      context_.driver.learn_from(launch_);
-    }
-    keep_attempt_files(scratch_.path(), context_.run_directory, context_.settings, attempt_);
-    return {std::move(attempt_), sickened};
+    sickened_gpu_ = settle_standing(exit);
   }
 
- private:
   bool may_go_on() {
     if (context_.stopping()) {
       attempt_.standing = Standing::interrupted;
@@ -191,7 +218,9 @@ class AttemptTask {
     const auto masks = context_.driver.masks(launch_);
     const bool troubled =
         assignment_.job->gpu != GpuNeed::none || std::ranges::any_of(records_, [](const Record& record) {
-          return record.type == Record::Type::line && !record.text.starts_with("PASS:");
+          return record.type == Record::Type::line
+                     ? !record.text.starts_with("PASS:")
+                     : record.type == Record::Type::compiled && !record.more.empty();
         });
     const std::string log = troubled ? sys::read_if_there(launch_.log(), kLongestLogRead) : "";
     dejagnu::read_records(records_, log, masks, attempt_);
@@ -202,6 +231,7 @@ class AttemptTask {
            .cause = fmt::format("{} was there when the run began, and is gone", attempt_.missing_compiler)});
     }
     collect_sanitizer_reports(launch_.scratch, masks, attempt_);
+    note_unexpected_cores(launch_.scratch, attempt_);
     if (!attempt_.complete) attempt_.failures.push_back(unfinished(exit, masks));
     // A test may provoke these messages on purpose.
     if (!attempt_.failures.empty() || !tested_something(attempt_))
@@ -265,7 +295,7 @@ class AttemptTask {
 
   const RunContext& context_;
   const Assignment& assignment_;
-  const std::function<void(Activity)>& on_activity_;
+  const OnActivity& on_activity_;
   sys::TempDir scratch_;
   Launch launch_;
   AttemptLocks locks_;
@@ -279,13 +309,17 @@ class AttemptTask {
   int grants_ = 0;
   int timeouts_in_a_row_ = 0;
   std::string cut_short_;
+  bool started_ = false;
+  bool sickened_gpu_ = false;
 };
 
 }  // namespace
 
-AttemptOutcome run_attempt(const RunContext& context, const Assignment& assignment,
-                           const std::function<void(Activity)>& on_activity) {
-  return AttemptTask(context, assignment, on_activity).run();
+std::unique_ptr<AttemptTask> run_process(const RunContext& context, const Assignment& assignment,
+                                         const OnActivity& on_activity) {
+  auto task = std::make_unique<RunningAttempt>(context, assignment, on_activity);
+  task->run();
+  return task;
 }
 
 }  // namespace runner

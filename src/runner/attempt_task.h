@@ -28,6 +28,8 @@ struct Assignment {
   bool alone = false;
   // Devices that must pass the probe before the attempt starts.
   gpu::Placement probe_first;
+  // See Launch.
+  bool checks_tools = false;
 };
 
 enum class Activity { computing, waiting, on_gpu };
@@ -38,8 +40,19 @@ struct AttemptOutcome {
   bool sickened_gpu = false;
 };
 
-// Runs one attempt to its end in the calling thread, and moves what is kept to the run directory.
-AttemptOutcome run_attempt(const RunContext& context, const Assignment& assignment,
-                           const std::function<void(Activity)>& on_activity);
+using OnActivity = std::function<void(Activity)>;
+
+// One process for a job, whose scratch directory lives as long as this does.
+class AttemptTask {
+ public:
+  virtual ~AttemptTask() = default;
+  virtual model::Attempt& attempt() = 0;
+  // Makes it the job's attempt: shares what it found out, and moves what is kept to the run directory.
+  virtual AttemptOutcome keep() = 0;
+};
+
+// Runs the process to its end, in the calling thread.
+std::unique_ptr<AttemptTask> run_process(const RunContext& context, const Assignment& assignment,
+                                         const OnActivity& on_activity);
 
 }  // namespace runner

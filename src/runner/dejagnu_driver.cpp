@@ -1,27 +1,39 @@
 #include <mutex>
 
+#include "dejagnu/cross_check.h"
 #include "dejagnu/runtest.h"
+#include "dejagnu/suite.h"
 #include "runner/driver.h"
 
 namespace runner {
 namespace {
 
+bool has_record(const std::vector<dejagnu::Record>& records, dejagnu::Record::Type type) {
+  return std::ranges::find(records, type, &dejagnu::Record::type) != records.end();
+}
+
 class DejagnuDriver : public Driver {
  public:
   DejagnuDriver(const model::Settings& settings, const sys::Variables& variables, const fs::path& shared)
-      : runtest_(settings, variables, shared) {}
+      : suite_(settings.suite), runtest_(settings, variables, shared) {}
 
   std::string_view program_name() const override { return "runtest"; }
   bool asks_for_gpu() const override { return true; }
+  bool probes() const override { return true; }
+  std::string text_hash(const model::JobKey& job) const override {
+    return dejagnu::text_hash(suite_, job.file);
+  }
 
   sys::Command prepare(const Launch& launch) override {
-    for (const auto& [name, answer] : known_answers(launch)) {
+    for (const auto& [name, answer] : launch.checks_tools ? ProbeCache() : known_answers(launch)) {
       const fs::path path = launch.scratch / "cache" / name;
       sys::make_directories(path.parent_path());
       sys::write_file(path, answer.text);
       if (answer.executable) fs::permissions(path, fs::perms::owner_all);
     }
-    return runtest_.prepare(launch.job, launch.timeout, launch.scratch);
+    sys::Command command = runtest_.prepare(launch.job, launch.timeout, launch.scratch);
+    if (launch.checks_tools) command.argv.emplace_back(dejagnu::Runtest::kCheckTools);
+    return command;
   }
 
   fs::path followed_file(const Launch& launch) const override {
@@ -36,14 +48,18 @@ class DejagnuDriver : public Driver {
                 std::vector<dejagnu::Record>& records) override {
     // If runtest died before it opened its log, what it printed is all there is.
     if (!fs::exists(launch.log())) sys::write_file(launch.log(), sys::read_if_there(launch.output()));
-    const bool began = std::ranges::any_of(
-        records, [](const dejagnu::Record& record) { return record.type == dejagnu::Record::Type::begin; });
+    const bool began = has_record(records, dejagnu::Record::Type::begin);
     if (!began && sys::contains(sys::read_if_there(launch.output()), "couldn't load description file for")) {
-      sys::fail(
+      sys::fail<SetUpError>(
           "DejaGnu knows no board \"{}\"; --target_board takes the name of a file in the suite's boards/ or "
           "DejaGnu's baseboards/",
           launch.job.board);
     }
+    if (!has_record(records, dejagnu::Record::Type::end)) return;
+    const std::string difference =
+        dejagnu::disagreement(records, sys::read_if_there(launch.scratch / "gdb.sum", 1024 * sys::kMegabyte),
+                              sys::read_tail(launch.log(), sys::kMegabyte));
+    if (!difference.empty()) records.push_back({.text = "ERROR: " + difference});
   }
 
   std::vector<dejagnu::Mask> masks(const Launch& launch) const override {
@@ -81,6 +97,7 @@ class DejagnuDriver : public Driver {
     return caches_[key_of(launch)];
   }
 
+  fs::path suite_;
   dejagnu::Runtest runtest_;
   std::mutex mutex_;
   std::map<sys::Strings, ProbeCache> caches_;

@@ -15,10 +15,18 @@ struct Launch {
   // The kind of its devices; empty with none.
   std::string gpu_kind;
   fs::path scratch;
+  // In place of the job's file, a trivial program is built and debugged.
+  bool checks_tools = false;
 
   // What the process prints, and the log that records point into.
   fs::path output() const { return scratch / "output.txt"; }
   fs::path log() const { return scratch / "gdb.log"; }
+};
+
+// No attempt can work, so it ends the run. Any other error in an attempt fails that attempt alone.
+class SetUpError : public sys::Error {
+ public:
+  using Error::Error;
 };
 
 // Knows one kind of suite: how to start a job, and how to read what it reports. Called from many threads.
@@ -30,6 +38,11 @@ class Driver {
   virtual std::string_view program_name() const = 0;
   // Whether that process says when it needs its GPU. If not, it holds the device throughout.
   virtual bool asks_for_gpu() const = 0;
+
+  // Whether a tool that fails can make it skip, so that a skip needs a second asking.
+  virtual bool probes() const = 0;
+  // Empty if unknown.
+  virtual std::string text_hash(const model::JobKey& job) const = 0;
 
   virtual sys::Command prepare(const Launch& launch) = 0;
   // The file to follow while the attempt runs, and what each of its lines means.

@@ -109,6 +109,15 @@ std::string kernel_log() {
   return log;
 }
 
+bool is_core_file(const fs::directory_entry& entry) {
+  const std::string name = entry.path().filename();
+  if (std::error_code gone; !sys::contains(name, "core") || !entry.is_regular_file(gone)) return false;
+  const std::string header = sys::read_if_there(entry.path(), 18);
+  constexpr char kElfCore = 4;
+  return name.starts_with("gpucore") || name == "core" || sys::glob_matches("core.[0-9]*", name) ||
+         (header.starts_with("\177ELF") && header.size() == 18 && header[16] == kElfCore);
+}
+
 sys::Strings core_files(const fs::path& directory) {
   sys::Strings cores;
   std::error_code error;
@@ -116,14 +125,7 @@ sys::Strings core_files(const fs::path& directory) {
            entry(directory, fs::directory_options::skip_permission_denied, error),
        end;
        !error && entry != end; entry.increment(error)) {
-    const std::string name = entry->path().filename();
-    if (!sys::contains(name, "core") || !entry->is_regular_file(error)) continue;
-    const std::string header = sys::read_if_there(entry->path(), 18);
-    constexpr char kElfCore = 4;
-    if (name.starts_with("gpucore") || name == "core" || sys::glob_matches("core.[0-9]*", name) ||
-        (header.starts_with("\177ELF") && header.size() == 18 && header[16] == kElfCore)) {
-      cores.push_back(entry->path().lexically_relative(directory));
-    }
+    if (is_core_file(*entry)) cores.push_back(entry->path().lexically_relative(directory));
   }
   return cores;
 }

@@ -24,7 +24,9 @@ std::string hang_evidence(const HungAttempt& attempt, const std::function<bool()
 // The end of the kernel's log, or why it cannot be read.
 std::string kernel_log();
 
-// Host and GPU core files under a directory, relative to it.
+// Of the host or of a GPU.
+bool is_core_file(const fs::directory_entry& entry);
+// Those under a directory, relative to it.
 sys::Strings core_files(const fs::path& directory);
 
 }  // namespace runner

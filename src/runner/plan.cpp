@@ -57,6 +57,11 @@ Estimates estimate(const std::vector<model::Job>& plan, const fs::path& suite,
 }
 
 void order_plan(std::vector<model::Job>& plan, const Estimates& estimates, const model::History& history) {
+  for (auto& job : plan) {
+    const auto past = history.find(job.key);
+    job.has_flaked = past != history.end() && past->second.has_flaked;
+    job.known_skips = past != history.end() ? past->second.skips : "";
+  }
   const auto rank = [&](const model::Job& job) {
     const auto past = history.find(job.key);
     const bool failed = past != history.end() && past->second.failed;

@@ -7,6 +7,8 @@
 #include "judge/job_judge.h"
 #include "runner/attempt_task.h"
 #include "runner/next_attempt.h"
+#include "runner/second_asking.h"
+#include "runner/tool_check.h"
 #include "sys/clock.h"
 #include "sys/signals.h"
 
@@ -70,7 +72,7 @@ class Scheduler {
                  suite_locks_,
                  options.scratch,
                  options.run_directory,
-                 [this] { return stopping_ || sys::stop_requested(); }},
+                 [this] { return stopping_ || sys::stop_requested() || is_past_deadline(); }},
         retries_left_(run.settings.retry_budget) {}
 
   // An error leaves through here too, and must not wait for attempts to end by themselves.
@@ -81,7 +83,7 @@ class Scheduler {
     if (!std::exchange(run_.stopped, "").empty()) emit_(model::Stopped{});
     while (!running_.empty() || (!stopping_ && !queue_.empty())) {
       if (sys::stop_requested()) stop("interrupted");
-      if (options_.deadline && sys::steady_time() >= *options_.deadline) stop("past the deadline");
+      if (is_past_deadline()) stop("past the deadline");
       if (!stopping_) start_attempts();
       report_progress();
       wait_for_change();
@@ -89,9 +91,24 @@ class Scheduler {
       collect_attempts();
     }
     pass_on_gpu_news();
+    // A stopped run that is not green anyway has the check when it is resumed.
+    if (stopping_ && !could_pass()) return;
+    for (auto& broken : check_tools(context_, run_, options_.workers)) {
+      add_broken_tools(run_, std::move(broken));
+      emit_(model::ToolsBroke{&run_.broken_tools.back()});
+    }
   }
 
  private:
+  bool could_pass() const {
+    return std::ranges::all_of(jobs_, [&](const auto& job) {
+      const model::JobResult result = judge_.judge(*job.second.job, job.second.attempts);
+      return result.status != Status::not_run && !result.fails_run;
+    });
+  }
+
+  bool is_past_deadline() const { return options_.deadline && sys::steady_time() >= *options_.deadline; }
+
   void queue_undecided_jobs() {
     for (const auto& job : run_.plan) {
       const auto estimate = options_.estimates.find(job.key);
@@ -233,7 +250,8 @@ class Scheduler {
     state.gpus_sickened += outcome.sickened_gpu ? 1 : 0;
     seconds_taken_ += attempt.seconds;
     seconds_estimated_ += state.estimate;
-    if (attempt.standing == Standing::interrupted) stop("interrupted");
+    if (attempt.standing == Standing::interrupted)
+      stop(is_past_deadline() ? "past the deadline" : "interrupted");
     pass_on_gpu_news();
     const model::JobResult result = judge_.judge(*state.job, state.attempts);
     const bool again = !stopping_ && queue_if_needed(state, result);

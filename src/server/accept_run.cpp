@@ -31,7 +31,7 @@ codec::RunDocument read_upload(const std::string& id, std::string_view bytes) {
 bool began_alike(const model::Run& one, const model::Run& other) {
   const auto start_of = [](const model::Run& run) {
     return std::tie(run.origin, run.started, run.labels, run.settings, run.policy.strict, run.policy.fail_on,
-                    run.policy.tolerated, run.expectations, run.baseline_id, run.baseline);
+                    run.expectations, run.baseline_id, run.baseline);
   };
   const auto jobs_of = [](const model::Run& run) {
     std::map<model::JobKey, std::string> jobs;

@@ -4,6 +4,7 @@
 #include "report/json_values.h"
 #include "report/wording.h"
 #include "server/views.h"
+#include "store/run_names.h"
 #include "store/runs.h"
 
 namespace server {
@@ -25,6 +26,25 @@ model::JudgedRun named_run(const Database& database, const Request& request) {
   return judged_run(database, run_id(database, request.run));
 }
 
+// For each failed job, its last result on the run's branch, else on any.
+pages::EarlierAttempts earlier_attempts(const Database& database, const model::JudgedRun& judged) {
+  pages::EarlierAttempts attempts;
+  if (!judged.run.baseline_id.empty()) return attempts;
+  store::ComparedRun compared = store::compared_run(judged.run);
+  compared.jobs.clear();
+  for (const auto* job : judge::with_status(judged.judgement, model::Status::failed))
+    compared.jobs.insert(job->key());
+  for (const auto& branch : {std::optional(label_of(judged.run, "branch")), std::optional<std::string>()}) {
+    if (compared.jobs.empty()) break;
+    auto results = store::earlier_results(database, compared, {.branch = branch, .only_older = true});
+    if (!results) continue;
+    for (auto& attempt : results->attempts) {
+      if (compared.jobs.erase(attempt.job) > 0) attempts[attempt.job] = attempt;
+    }
+  }
+  return attempts;
+}
+
 judge::Side side_of(const model::JudgedRun& judged, const std::string& toolchain) {
   const auto& known = judged.judgement.toolchains;
   if (!toolchain.empty() &&
@@ -42,7 +62,8 @@ Json comparison_json(const Database& database, const Request& request, const std
   const report::ComparedRuns comparison{before_id, after_id,
                                         side_of(before, request.text("before_toolchain")),
                                         side_of(after, request.text("after_toolchain"))};
-  judge::Diff diff = judge::diff(comparison.before, comparison.after);
+  judge::Diff diff = judge::diff(comparison.before, comparison.after,
+                                 request.says("jobs", "shared") ? judge::Extent::shared : judge::Extent::all);
 
   auto& differences = diff.differences;
   std::erase_if(differences, [&](const auto& one) { return change && one.change != *change; });
@@ -73,7 +94,8 @@ Json run_view(const Database& database, const Request& request) {
   const model::JudgedRun judged = named_run(database, request);
   std::optional<model::JudgedRun> previous;
   if (const auto id = store::run_before(database, judged.run.id)) previous = judged_run(database, *id);
-  Json view = pages::run_view(judged, previous ? &*previous : nullptr, files, slice);
+  Json view = pages::run_view(judged, previous ? &*previous : nullptr, earlier_attempts(database, judged),
+                              files, slice);
   view["paging"] = paging_json(request, slice, view["files"]["total"]);
   return view;
 }
@@ -136,19 +158,25 @@ std::string log_text(const Database& database, const Request& request) {
 }
 
 std::string run_document(const Database& database, const Request& request) {
-  std::vector<model::Configuration> configurations;
-  if (const std::string text = request.text("configurations"); !text.empty()) {
-    try {
-      const char* source = "the parameter \"configurations\"";
-      codec::reading(source, [&] { codec::parse(text, source).get_to(configurations); });
-    } catch (const sys::Error& error) {
-      refuse(400, "{}", error.what());
-    }
+  std::optional<model::Run> run;
+  try {
+    store::ComparedRun compared{request.text("except")};
+    const auto read = [&](const char* name, auto& value) {
+      const std::string source = fmt::format("the parameter \"{}\"", name);
+      if (const std::string text = request.text(name); !text.empty())
+        codec::reading(source, [&] { codec::parse(text, source).get_to(value); });
+    };
+    read("configurations", compared.configurations);
+    read("started", compared.started);
+    run = store::results_of_branch(database, request.run, compared);
+  } catch (const store::UnknownRun& error) {
+    refuse(404, "{}", error.what());
+  } catch (const sys::Error& error) {
+    refuse(400, "{}", error.what());
   }
-  const bool with_logs = request.says("logs", "all");
-  const model::JudgedRun judged = judged_run(database, run_id(database, request.run, configurations));
-  return codec::encode_document(judged.run, with_logs ? store::log_names(judged.run) : sys::Strings(),
-                                store::stored_logs(database, judged.run.id))
+  if (!run) run = named_run(database, request).run;
+  return codec::encode_document(*run, request.says("logs", "all") ? store::log_names(*run) : sys::Strings(),
+                                store::stored_logs(database, run->id))
       .bytes;
 }
 

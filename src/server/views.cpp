@@ -14,10 +14,9 @@ constexpr size_t kLargestOffset = 1'000'000'000;
 
 }  // namespace
 
-std::string run_id(const Database& database, const std::string& name,
-                   const std::vector<model::Configuration>& configurations) {
+std::string run_id(const Database& database, const std::string& name) {
   try {
-    return store::locate_run(database, name, store::Latest::published, configurations).id;
+    return store::locate_run(database, name, store::Latest::published).id;
   } catch (const store::UnknownRun& error) {
     refuse(404, "{}", error.what());
   } catch (const sys::Error& error) {

@@ -29,8 +29,7 @@ std::string run_document(const Database& database, const Request& request);
 // What the views share.
 
 // The run that a name stands for: an id or part of one, `latest`, or `branch=NAME`.
-std::string run_id(const Database& database, const std::string& name,
-                   const std::vector<model::Configuration>& configurations = {});
+std::string run_id(const Database& database, const std::string& name);
 model::JudgedRun judged_run(const Database& database, const std::string& id);
 Json run_row_json(const store::RunRow& run);
 // With every key, also where it is empty.

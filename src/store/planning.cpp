@@ -1,22 +1,28 @@
 #include "store/planning.h"
 
+#include "store/history.h"
 #include "store/sql.h"
 
 namespace store {
 
 model::History load_history(const Database& database) {
   model::History history;
-  for (Query row(database, "SELECT file, toolchain, board, seconds, failed FROM job_history"); row.next();) {
-    history[{row.bytes(0), row.bytes(1), row.bytes(2)}] = {row.real(3), row.integer(4) != 0};
+  for (Query row(database, "SELECT file, toolchain, board, seconds, failed, skips FROM job_history");
+       row.next();) {
+    history[{row.bytes(0), row.bytes(1), row.bytes(2)}] = {row.real(3), row.integer(4) != 0, false,
+                                                           row.bytes(5)};
   }
+  constexpr int kRunsThatCount = 200;
+  for (const auto& flaky : flaky_jobs(database, {.last_runs = kRunsThatCount}))
+    history[flaky.job].has_flaked = true;
   return history;
 }
 
 void update_history(const Database& database, const model::History& history) {
   Transaction transaction(database);
-  Query replace(database, "INSERT OR REPLACE INTO job_history VALUES (?, ?, ?, ?, ?)");
+  Query replace(database, "INSERT OR REPLACE INTO job_history VALUES (?, ?, ?, ?, ?, ?)");
   for (const auto& [job, past] : history)
-    replace.with(job.file, job.toolchain, job.board, past.seconds, past.failed).run();
+    replace.with(job.file, job.toolchain, job.board, past.seconds, past.failed, past.skips).run();
   transaction.commit();
 }
 

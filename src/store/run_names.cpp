@@ -18,25 +18,13 @@ Location latest_run(const Database& database, Latest latest) {
                         latest == Latest::started ? "" : ", pull requests and repros aside");
 }
 
-std::optional<Location> newest_on_branch(const Database& database, const std::string& branch,
-                                         const std::vector<model::Configuration>& configurations) {
-  Query runs(database,
-             "SELECT id, directory, runs.seq FROM runs JOIN locations USING (id) WHERE branch = ? AND "
-             "pull_request = '' AND runs.origin != 'repro' ORDER BY started DESC, runs.seq DESC",
-             branch);
-  Query having(database,
-               "SELECT 1 FROM run_configurations JOIN configurations ON configuration = id WHERE run = ? AND "
-               "toolchain = ? AND board = ? AND flags = ? AND check_type = ? AND gpu = ?");
-  while (runs.next()) {
-    const bool comparable = std::ranges::all_of(configurations, [&](const auto& wanted) {
-      return having
-          .with(runs.integer(2), wanted.toolchain, wanted.board, wanted.flags, wanted.check_type, wanted.gpu)
-          .single()
-          .has_value();
-    });
-    if (comparable) return location_in(runs);
-  }
-  return std::nullopt;
+Location newest_on_branch(const Database& database, const std::string& branch) {
+  Query newest(database,
+               "SELECT id, directory FROM runs JOIN locations USING (id) WHERE branch = ? AND "
+               "pull_request = '' AND runs.origin != 'repro' ORDER BY started DESC, runs.seq DESC LIMIT 1",
+               branch);
+  if (!newest.next()) sys::fail<UnknownRun>("there is no run of the branch {}", branch);
+  return location_in(newest);
 }
 
 }  // namespace
@@ -46,14 +34,19 @@ std::optional<std::string> branch_named_by(std::string_view name) {
   return name.starts_with(kPrefix) ? std::optional(std::string(name.substr(kPrefix.size()))) : std::nullopt;
 }
 
-Location locate_run(const Database& database, const std::string& name, Latest latest,
-                    const std::vector<model::Configuration>& configurations) {
+std::optional<model::Run> results_of_branch(const Database& database, const std::string& name,
+                                            const ComparedRun& compared) {
+  const auto branch = branch_named_by(name);
+  if (!branch || compared.configurations.empty()) return std::nullopt;
+  auto results = earlier_results(database, compared, {.branch = branch});
+  if (!results)
+    sys::fail<UnknownRun>("there is no other run of the branch {} with the same configuration", *branch);
+  return results;
+}
+
+Location locate_run(const Database& database, const std::string& name, Latest latest) {
   if (name == "latest") return latest_run(database, latest);
-  if (const auto branch = branch_named_by(name)) {
-    if (const auto found = newest_on_branch(database, *branch, configurations)) return *found;
-    sys::fail<UnknownRun>("there is no run of the branch {}{}", *branch,
-                          configurations.empty() ? "" : " with the same configuration");
-  }
+  if (const auto branch = branch_named_by(name)) return newest_on_branch(database, *branch);
   if (Query exact(database, "SELECT id, directory FROM locations WHERE id = ?", name); exact.next())
     return location_in(exact);
   Query named(database,

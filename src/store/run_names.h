@@ -2,6 +2,7 @@
 
 #include "model/run.h"
 #include "store/database.h"
+#include "store/earlier_results.h"
 
 // What a name of a stored run stands for, on the command line and in the server's routes.
 namespace store {
@@ -24,9 +25,13 @@ struct Location {
 // wants the newest result that is no pull request's. Neither is ever a repro.
 enum class Latest { started, published };
 
-// Takes an id or part of one, `latest`, or `branch=NAME`, which is that branch's newest run with all of
-// `configurations`. Throws UnknownRun if it names none, and sys::Error if it fits several.
-Location locate_run(const Database& database, const std::string& name, Latest latest,
-                    const std::vector<model::Configuration>& configurations = {});
+// Takes an id or part of one, `latest`, or `branch=NAME` for that branch's newest run that is no pull
+// request. Throws UnknownRun if it names none, and sys::Error if it fits several.
+Location locate_run(const Database& database, const std::string& name, Latest latest);
+
+// Beside another run, `branch=NAME` stands for that branch's earlier_results. Nothing for any other name, or
+// with no run to compare. Throws UnknownRun if the branch has none.
+std::optional<model::Run> results_of_branch(const Database& database, const std::string& name,
+                                            const ComparedRun& compared);
 
 }  // namespace store

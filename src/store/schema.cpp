@@ -70,6 +70,10 @@ CREATE INDEX list_log_by_name ON list_log (name, seq);
 -- The newest run in which an `entry`, by its id, matched; or that a `list`, by its name, judged.
 CREATE TABLE sightings (kind TEXT NOT NULL, name TEXT NOT NULL, run TEXT NOT NULL, started REAL NOT NULL,
   PRIMARY KEY (kind, name)) WITHOUT ROWID;
+)sql",
+                                    R"sql(
+-- A hash of what the job skipped in its last run.
+ALTER TABLE job_history ADD COLUMN skips TEXT NOT NULL DEFAULT '';
 )sql"};
 
 // The version that the file is at. Throws if it must not be touched.

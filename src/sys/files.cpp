@@ -67,6 +67,14 @@ std::string read_if_there(const fs::path& path, size_t limit) {
   return fd ? read_some(fd, limit) : std::string();
 }
 
+std::string read_tail(const fs::path& path, size_t limit) {
+  const Fd fd(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!fd) return {};
+  // For a shorter file this fails, and leaves the position at its start.
+  lseek(fd.get(), -static_cast<off_t>(limit), SEEK_END);
+  return read_some(fd, limit);
+}
+
 AtomicFile::AtomicFile(fs::path path)
     : path_(std::move(path)),
       partial_(fmt::format("{}.{}.part", path_, random_hex(8))),

@@ -43,6 +43,9 @@ std::string read_text(const fs::path& path, size_t limit);
 // The first `limit` bytes; empty if the file cannot be read.
 std::string read_if_there(const fs::path& path, size_t limit = 16 * kMegabyte);
 
+// The last `limit` bytes, in the same way.
+std::string read_tail(const fs::path& path, size_t limit);
+
 // A file that appears whole at commit(), or not at all.
 class AtomicFile {
  public:

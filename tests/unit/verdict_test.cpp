@@ -32,7 +32,7 @@ model::Run with_baseline(const sys::Strings& before, const sys::Strings& now) {
 TEST(Verdict, WhatARetryClears) {
   EXPECT_EQ(after_retry({"PASS: a", "FAIL: b"}, {"PASS: a", "PASS: b"}), Status::flaky);
   EXPECT_EQ(after_retry({"PASS: a", "FAIL: no main"}, {"PASS: a", "PASS: c", "UNSUPPORTED: d"}),
-            Status::flaky);
+            Status::failed);
   EXPECT_EQ(after_retry({"FAIL: a"}, {}), Status::failed);
   EXPECT_EQ(after_retry({"PASS: a", "killed"}, {"PASS: a", "UNSUPPORTED: no device"}), Status::failed);
   EXPECT_EQ(after_retry({"PASS: a", "FAIL: b", "PASS: c"}, {"PASS: a", "PASS: other", "UNSUPPORTED: gone"}),
@@ -94,6 +94,42 @@ TEST(Verdict, SkippingWhatPassedInTheBaselineIsIncomplete) {
   EXPECT_EQ(verdict_of(with_entry(run, {.expect = model::Expect::unsupported})), Verdict::pass);
   EXPECT_EQ(verdict_of(with_baseline({"PASS: a", "PASS: old name"}, {"PASS: a", "PASS: new name"})),
             Verdict::pass);
+}
+
+TEST(Verdict, OnlyAnEditMayTakePassesAway) {
+  model::Run run = with_baseline({"PASS: a", "PASS: b", "PASS: c"}, {"PASS: a"});
+  run.baseline[0].text_hash = run.attempts[0].text_hash = "same";
+  EXPECT_EQ(verdict_of(run), Verdict::incomplete);
+  EXPECT_EQ(judge::judge(run).jobs.at(0).lost_passes, 2);
+  run.attempts[0].text_hash = "edited";
+  EXPECT_EQ(verdict_of(run), Verdict::pass);
+  EXPECT_THAT(judge::judged(run).findings.notices, testing::ElementsAre(testing::HasSubstr("2 checks")));
+}
+
+TEST(Verdict, FixedMeansThatTheListedCheckRanAndPassed) {
+  const auto status = [](const sys::Strings& lines, const model::Expectation& entry) {
+    return status_of(with_entry(run_of({attempt_of(lines)}), entry));
+  };
+  EXPECT_EQ(status({"PASS: a", "PASS: b"}, {.checks = {"b"}}), Status::fixed);
+  EXPECT_EQ(status({"PASS: a", "PASS: b2"}, {.pattern = "^b"}), Status::fixed);
+  EXPECT_EQ(status({"PASS: a"}, {}), Status::fixed);
+  for (const char* line : {"PASS: other", "UNTESTED: b", "KFAIL: b"})
+    EXPECT_EQ(status({"PASS: a", line}, {.checks = {"b"}}), Status::passed) << line;
+  EXPECT_EQ(status({"PASS: b"}, {.checks = {"b", "c"}}), Status::passed);
+  EXPECT_EQ(status({"PASS: a", "UNSUPPORTED: the rest"}, {}), Status::passed);
+}
+
+TEST(Verdict, AToolchainThatTestedNothingMakesTheRunIncomplete) {
+  const model::Run run =
+      run_of({attempt_of({"PASS: a"}), attempt_of({"UNSUPPORTED: a"}, {"gdb.x/a.exp", "llvm"})});
+  EXPECT_EQ(verdict_of(run), Verdict::incomplete);
+  EXPECT_THAT(judge::judge(run).reasons, testing::ElementsAre("nothing was tested under llvm"));
+}
+
+TEST(Verdict, EveryReaderHasTheSameLeadingFailure) {
+  const auto judged = judge::judged(run_of({attempt_of({"FAIL: a", "FAIL: b (GDB internal error)"})}));
+  EXPECT_EQ(judged.judgement.jobs.at(0).leading_failure()->failure->check, "b");
+  EXPECT_EQ(judged.findings.problems.at(0).signature, "crash: GDB internal error");
 }
 
 std::vector<model::Attempt> any_attempts(const Draw& draw) {

@@ -1,0 +1,26 @@
+#include "judge/skips.h"
+
+#include <re2/re2.h>
+
+#include "sys/hash.h"
+
+namespace judge {
+
+sys::Strings skips_in(const model::Attempt& attempt) {
+  static const RE2 number(R"(0x[0-9a-fA-F]+|\d+)", RE2::Latin1);
+  sys::Strings skips = attempt.failed_probes;
+  for (const auto& check : attempt.checks) {
+    if (is_skip(check.outcome)) skips.push_back(check.name);
+  }
+  if (attempt.checks.empty() && attempt.failures.empty()) skips.emplace_back("the whole file");
+  for (auto& skip : skips) RE2::GlobalReplace(&skip, number, "_");
+  std::ranges::sort(skips);
+  return skips;
+}
+
+std::string skips_of(const model::Attempt& attempt) {
+  const sys::Strings skips = skips_in(attempt);
+  return skips.empty() ? "" : sys::hash(sys::join(skips, "\n")).substr(0, 12);
+}
+
+}  // namespace judge

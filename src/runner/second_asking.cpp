@@ -1,0 +1,62 @@
+#include "runner/second_asking.h"
+
+#include "judge/comparison.h"
+#include "judge/skips.h"
+
+namespace runner {
+namespace {
+
+constexpr int kMostAskings = 3;
+
+// An attempt that fails is red whatever it skipped.
+bool needs_second_asking(const RunContext& context, const model::Job& job, const model::Attempt& attempt) {
+  if (!context.driver.probes() || attempt.standing != model::Standing::counts || !attempt.complete)
+    return false;
+  const auto entries = context.matcher.applying_to(job.key);
+  const auto is_expected = [&](const model::Failure& one) {
+    return context.matcher.covering(entries, one) != nullptr;
+  };
+  const std::string skips = judge::skips_of(attempt);
+  return !skips.empty() && skips != job.known_skips && std::ranges::all_of(attempt.failures, is_expected);
+}
+
+void add_time(model::Attempt& kept, const model::Attempt& dropped) {
+  kept.started = std::min(kept.started, dropped.started);
+  kept.waited += dropped.seconds + dropped.waited;
+  kept.cpu_seconds += dropped.cpu_seconds;
+}
+
+void add_error(model::Attempt& attempt, std::string cause) {
+  attempt.failures.push_back({.kind = model::Kind::error,
+                              .position = static_cast<int>(attempt.checks.size()),
+                              .cause = std::move(cause)});
+}
+
+}  // namespace
+
+AttemptOutcome run_attempt(const RunContext& context, const Assignment& assignment,
+                           const OnActivity& on_activity) {
+  auto task = run_process(context, assignment, on_activity);
+  for (int askings = 1; needs_second_asking(context, *assignment.job, task->attempt()); ++askings) {
+    if (askings == kMostAskings) {
+      add_error(task->attempt(), "the file skips something else each time that it runs");
+      break;
+    }
+    auto again = run_process(context, assignment, on_activity);
+    model::Attempt& first = task->attempt();
+    model::Attempt& second = again->attempt();
+    if (second.standing == model::Standing::counts &&
+        std::ranges::includes(judge::skips_in(second), judge::skips_in(first))) {
+      add_time(first, second);
+      break;
+    }
+    add_time(second, first);
+    second.notes.emplace_back("NOTE: the file skipped something that it did not skip when it was run again");
+    if (second.failures.empty() && !judge::Comparison(first, second, judge::Text::same).lost().empty())
+      add_error(second, "checks that passed were left out when the file was run again to confirm a skip");
+    task = std::move(again);
+  }
+  return task->keep();
+}
+
+}  // namespace runner
