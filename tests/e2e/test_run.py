@@ -40,7 +40,7 @@ CASES = {
     "retry-passes-less": (ONCE + "pass a; if {$first} {pass b; fail c}", "failed", ["wrong"]),
     "retry-skips-the-check": (ONCE + "pass a; if {$first} {fail b} else {untested b}; pass c", "failed", ["wrong"]),
     "retry-skips-instead": (ONCE + 'pass a; if {$first} {fail b} else {unsupported "gone"}', "failed", ["wrong"]),
-    "retry-keeps-old-skip": (ONCE + "pass a; if {$first} {fail b}; unsupported c", "flaky", []),
+    "retry-keeps-old-skip": (ONCE + "pass a; if {$first} {fail b}; unsupported c", "failed", ["wrong"]),
 }  # fmt: skip
 
 
