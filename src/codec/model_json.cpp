@@ -76,8 +76,8 @@ DEFINE_JSON(Toolchain, name, cc, cxx, fortran, version, missing)
 DEFINE_JSON(AgentSuite, python, script, program_directory)
 DEFINE_JSON(GpuSettings, devices, probe, probe_timeout, probe_before_each_file, lock_directory, emulated)
 DEFINE_JSON(Settings, suite, debugger, rocm, toolchains, hip_compiler, cflags, runtest_args, check_type,
-            launcher, set_variables, unset_variables, suppressions, timeout, retry_timeout, file_timeout,
-            retries, retry_budget, retry_delay, keep_build_products, gpu, agent)
+            launcher, set_variables, unset_variables, passed_variables, suppressions, timeout, retry_timeout,
+            file_timeout, retries, retry_budget, retry_delay, keep_build_products, gpu, agent)
 DEFINE_JSON(Job, key, gpu, left_out, why_unrun, has_flaked, known_skips)
 DEFINE_JSON(Shard, index, split, suite_hash, gpu_required_if_found)
 DEFINE_JSON(Gpu, id, vendor, uuid, model, target, driver, host)

@@ -59,6 +59,8 @@ struct Settings {
   // Variables that attempts get besides the inherited ones, and those that they must not get.
   std::map<std::string, std::string> set_variables;
   sys::Strings unset_variables;
+  // Names or globs of inherited variables that attempts get besides the usual ones.
+  sys::Strings passed_variables;
   // Holds NAME.supp for each sanitizer that has suppressions.
   fs::path suppressions;
   // Per command; 0 leaves the suite's default.
