@@ -56,12 +56,16 @@ def test_the_engine_gets_each_word_whole_and_its_exit_code_comes_back(ws):
         "--with=--network=none",
         "echo",
         "a * b",
-        env={"DEJAROC_TOKEN": "secret", "ROCR_VISIBLE_DEVICES": "1", "OTHER": "x"},
+        env={"DEJAROC_TOKEN": "secret", "ROCR_VISIBLE_DEVICES": "1", "OTHER": "x", "CHANGE_ID": "7"},
     )
     words = done.stdout.splitlines()
     assert done.returncode == 3
     assert words[-4:] == ["--network=none", "mine", "echo", "a * b"]
-    assert pairs(words) >= {("--env", "DEJAROC_TOKEN"), ("--env", "ROCR_VISIBLE_DEVICES")}
+    assert pairs(words) >= {
+        ("--env", "DEJAROC_TOKEN"),
+        ("--env", "ROCR_VISIBLE_DEVICES"),
+        ("--env", "CHANGE_ID"),
+    }
     assert "secret" not in done.stdout
     assert not {"--device", "OTHER", "--tty"} & set(words)
 

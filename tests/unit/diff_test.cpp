@@ -35,7 +35,8 @@ TEST(Diff, NamesEachKindOfChange) {
                       {"FAIL: a", "PASS: b", "PASS: g", "FAIL: h", "UNSUPPORTED: c", "KFAIL: d", "KPASS: e",
                        "FAIL: f"}),
               ElementsAre("broken a!", "fixed b", "new g", "new h!", "newly-skipped c!", "changed d",
-                          "fixed e", "vanished gone"));
+                          "fixed e", "newly-skipped gone!"));
+  EXPECT_THAT(changes({"PASS: gone", "PASS: a"}, {"PASS: a"}), ElementsAre("vanished gone"));
 }
 
 TEST(Diff, KnowsACheckByItsBareNameAndOrdinal) {

@@ -47,11 +47,12 @@ TEST(Reading, ADeadDebuggerIsACrashUntilSomethingPassesAgain) {
   EXPECT_THAT(kinds_of({"PASS: a", "ERROR: GDB process no longer exists"}), ElementsAre(Kind::crash));
 }
 
-TEST(Reading, ACompileFailureCountsOnlyIfTheFileGivesUp) {
+TEST(Reading, AReportedCompileFailureCountsThoughTheFileGoesOn) {
   const std::string broken = "gdb compile failed, a.c:1: \x1b[31merror: \x1b[0mno";
   EXPECT_EQ(attempt_of({broken, "UNTESTED: a.exp"}).failures.at(0).cause, "a.c:1: error: no");
   EXPECT_THAT(kinds_of({broken}), ElementsAre(Kind::build));
-  EXPECT_THAT(kinds_of({broken, "PASS: went on", "UNTESTED: unrelated"}), ElementsAre());
+  EXPECT_THAT(kinds_of({broken, "PASS: went on", "UNTESTED: unrelated"}), ElementsAre(Kind::build));
+  EXPECT_THAT(kinds_of({broken, "XFAIL: this compiler is too old"}), ElementsAre());
   EXPECT_THAT(kinds_of({"gdb compile failed, a.c:1: error: #error Can't find a trap.", "UNTESTED: a"}),
               ElementsAre(Kind::build));
   EXPECT_THAT(
