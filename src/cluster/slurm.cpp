@@ -119,9 +119,25 @@ std::vector<Task> parse_tasks(std::string_view text) {
   return tasks;
 }
 
+// These reasons are about the request itself. Those about a user's or a group's other jobs pass with time.
 bool can_never_start(const Task& task) {
+  static const sys::Strings lasting = {"PartitionTimeLimit",
+                                       "PartitionNodeLimit",
+                                       "PartitionConfig",
+                                       "BadConstraints",
+                                       "MaxMemPerLimit",
+                                       "InvalidAccount",
+                                       "InvalidQOS",
+                                       "AccountNotAllowed",
+                                       "QOSNotAllowed",
+                                       "DependencyNeverSatisfied",
+                                       "*Max*PerJob*",
+                                       "*Max*PerNode*",
+                                       "QOSMin*"};
+  // With several partitions, the reason may hold for only one of them.
   return task.state == "PENDING" && !sys::contains(task.partition, ",") &&
-         (task.reason == "PartitionTimeLimit" || task.reason == "PartitionConfig");
+         std::ranges::any_of(lasting,
+                             [&](const std::string& glob) { return sys::glob_matches(glob, task.reason); });
 }
 
 std::string cure_for(std::string_view refusal) {

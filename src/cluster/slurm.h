@@ -63,7 +63,8 @@ void require_slurm();
 
 // The reading of squeue's output, which may hold warnings too.
 std::vector<Task> parse_tasks(std::string_view text);
-// Slurm took the task though it asks for more than its one partition gives, and will leave it pending.
+// Slurm took the task though its one partition, its account or its QOS does not allow it, and will leave it
+// pending.
 bool can_never_start(const Task& task);
 // What to do about something that Slurm said, such as "give --slurm-account NAME"; empty if we do not know.
 std::string cure_for(std::string_view refusal);

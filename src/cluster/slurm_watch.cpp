@@ -163,10 +163,9 @@ void SlurmWatch::note_task(Shard& shard, const Task& task) {
   observer_.news(fmt::format("{} is pending: {}", name_of(shard), task.reason));
   if (can_never_start(task) && directory_.starts(shard.index) == 0 && shard.submissions <= 1) {
     slurm_.cancel_all();
-    // Slurm gives either reason for too long a time.
     sys::fail(
-        "the job asks for more than the partition {} gives ({}), so it was cancelled; change --slurm-time, "
-        "-j, --slurm-gpus or --slurm-partition, in a new run or with --resume {}",
+        "the job can never start in the partition {} ({}), so it was cancelled; change --slurm-time, "
+        "-j, --slurm-gpus, --slurm-account or --slurm-partition, in a new run or with --resume {}",
         task.partition, task.reason, directory_.shards().parent_path());
   }
   // Slurm holds such a task until someone releases it.

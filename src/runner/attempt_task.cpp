@@ -64,13 +64,17 @@ class RunningAttempt : public AttemptTask {
 
   model::Attempt& attempt() override { return attempt_; }
 
-  AttemptOutcome keep() override {
+  void share_probes() override {
     // One wrong "no GPU" in the probe cache would skip every later GPU job.
     const bool saw_its_gpu = assignment_.job->gpu == GpuNeed::none || attempt_.passes_on_gpu > 0;
     const bool healthy =
         attempt_.standing == Standing::counts && attempt_.complete && attempt_.failures.empty();
+    if (healthy && saw_its_gpu) contain_errors([&] { context_.driver.learn_from(launch_); });
+  }
+
+  AttemptOutcome keep() override {
+    share_probes();
     contain_errors([&] {
-      if (healthy && saw_its_gpu) context_.driver.learn_from(launch_);
       if (started_) keep_attempt_files(scratch_.path(), context_.run_directory, context_.settings, attempt_);
     });
     return {std::move(attempt_), sickened_gpu_};
@@ -146,8 +150,10 @@ class RunningAttempt : public AttemptTask {
       const bool granted = locks_.try_grant();
       if (exited || !may_go_on()) break;
       if (granted) sys::write_file(launch_.scratch / fmt::format("dejaroc.grant.{}", ++grants_), "");
-      if (attempt_.seconds > context_.settings.file_timeout && cut_short_.empty()) {
-        cut_short_ = fmt::format("stopped at the file timeout of {} s", context_.settings.file_timeout);
+      const int limit =
+          assignment_.file_timeout > 0 ? assignment_.file_timeout : context_.settings.file_timeout;
+      if (attempt_.seconds > limit && cut_short_.empty()) {
+        cut_short_ = fmt::format("stopped at the file timeout of {} s", limit);
       }
       if (!cut_short_.empty()) {
         save_evidence(process.root());

@@ -24,6 +24,8 @@ struct Assignment {
   int number = 1;
   int worker = 0;
   int timeout = 0;
+  // 0 leaves that of the settings.
+  int file_timeout = 0;
   gpu::Placement placement;
   bool alone = false;
   // Devices that must pass the probe before the attempt starts.
@@ -47,6 +49,8 @@ class AttemptTask {
  public:
   virtual ~AttemptTask() = default;
   virtual model::Attempt& attempt() = 0;
+  // Lets later attempts build on what it found out, if it was healthy.
+  virtual void share_probes() = 0;
   // Makes it the job's attempt: shares what it found out, and moves what is kept to the run directory.
   virtual AttemptOutcome keep() = 0;
 };

@@ -25,7 +25,7 @@ class DejagnuDriver : public Driver {
   }
 
   sys::Command prepare(const Launch& launch) override {
-    for (const auto& [name, answer] : launch.checks_tools ? ProbeCache() : known_answers(launch)) {
+    for (const auto& [name, answer] : known_answers(launch)) {
       const fs::path path = launch.scratch / "cache" / name;
       sys::make_directories(path.parent_path());
       sys::write_file(path, answer.text);

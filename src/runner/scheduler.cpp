@@ -81,6 +81,7 @@ class Scheduler {
   void run() {
     queue_undecided_jobs();
     if (!std::exchange(run_.stopped, "").empty()) emit_(model::Stopped{});
+    check_tools_first();
     while (!running_.empty() || (!stopping_ && !queue_.empty())) {
       if (sys::stop_requested()) stop("interrupted");
       if (is_past_deadline()) stop("past the deadline");
@@ -93,13 +94,23 @@ class Scheduler {
     pass_on_gpu_news();
     // A stopped run that is not green anyway has the check when it is resumed.
     if (stopping_ && !could_pass()) return;
-    for (auto& broken : check_tools(context_, run_, options_.workers)) {
+    ToolsAtTheEnd tools = check_tools_at_the_end(context_, run_, options_.workers);
+    for (auto& broken : tools.broken) {
       add_broken_tools(run_, std::move(broken));
       emit_(model::ToolsBroke{&run_.broken_tools.back()});
     }
+    for (const auto& text : tools.remarks) remark(text);
   }
 
  private:
+  void check_tools_first() const {
+    // Whoever reproduces a failure wants to see it, even if it is one of the set-up.
+    if (run_.origin == model::Origin::repro) return;
+    std::vector<const model::Job*> jobs;
+    for (const auto& [rank, state] : queue_) jobs.push_back(state->job);
+    require_working_tools(context_, jobs, options_.workers);
+  }
+
   bool could_pass() const {
     return std::ranges::all_of(jobs_, [&](const auto& job) {
       const model::JobResult result = judge_.judge(*job.second.job, job.second.attempts);

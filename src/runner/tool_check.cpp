@@ -10,31 +10,41 @@ namespace {
 
 // Stands for the file in the path of the check's log.
 constexpr const char* kName = "tool-check";
-// As harness/dejagnu/tool_check.exp calls it.
-constexpr std::string_view kLastCheck = "the tools work";
+// Limits that suit the user's tests may be too tight for a first start, or far too long for this.
+constexpr int kUsualTimeout = 10;
+constexpr int kShortestLimit = 20;
+constexpr int kLongestLimit = 120;
 
-// Empty if the tools work. The job only lends its toolchain, its board and a file for runtest to find.
-std::string complaint_about(const RunContext& context, const model::JobResult& result) {
-  model::Job job{result.key()};
-  if (result.job->gpu == model::GpuNeed::throughout) job.key.board = "unix";
-  const Assignment assignment{.job = &job, .timeout = context.settings.timeout, .checks_tools = true};
-  const OnActivity ignored = [](Activity) {};
-  std::unique_ptr<AttemptTask> task;
-  // One hiccup here must not cost the whole run.
-  for (int tries = 0; tries < 2; ++tries) {
-    task = run_process(context, assignment, ignored);
-    const auto is_last = [](const model::Check& check) {
-      return check.outcome == model::Outcome::pass && check.name.ends_with(kLastCheck);
-    };
-    if (std::ranges::any_of(task->attempt().checks, is_last)) return {};
-    if (context.stopping()) return "the run was stopped first";
+// A job for each toolchain and board.
+using Samples = std::map<std::pair<std::string, std::string>, const model::Job*>;
+
+void add_sample(Samples& samples, const model::Job& job) {
+  samples.try_emplace({job.key.toolchain, job.key.board}, &job);
+}
+
+std::string tools_of(const model::Job& job) {
+  return job.key.board == "unix" ? job.key.toolchain
+                                 : fmt::format("{} on {}", job.key.toolchain, job.key.board);
+}
+
+bool can_try_here(const model::Settings& settings, const model::Job& job) {
+  const std::string_view board = sys::split(job.key.board, '/')[0];
+  return settings.launcher.empty() &&
+         (board == "unix" || sys::glob_matches("native-*gdbserver", std::string(board)));
+}
+
+std::vector<std::pair<const model::Job*, ToolFault>> faults_of(const RunContext& context,
+                                                               const Samples& samples, int workers) {
+  std::vector<std::pair<const model::Job*, std::future<std::optional<ToolFault>>>> tries;
+  for (const auto& [tools, job] : samples) {
+    const auto when = workers > 1 && std::ssize(tries) < workers ? std::launch::async : std::launch::deferred;
+    tries.emplace_back(job, std::async(when, try_tools, std::cref(context), std::cref(*job)));
   }
-  task->attempt().job.file = kName;
-  const model::Attempt attempt = task->keep().attempt;
-  const std::string cause = attempt.failures.empty()            ? "it was skipped"
-                            : attempt.failures[0].cause.empty() ? attempt.failures[0].check.value_or("")
-                                                                : attempt.failures[0].cause;
-  return fmt::format("{} (see {})", cause, log_of(attempt));
+  std::vector<std::pair<const model::Job*, ToolFault>> faults;
+  for (auto& [job, result] : tries) {
+    if (auto fault = result.get()) faults.emplace_back(job, std::move(*fault));
+  }
+  return faults;
 }
 
 bool took_a_tools_word(const model::JobResult& job) {
@@ -44,31 +54,74 @@ bool took_a_tools_word(const model::JobResult& job) {
 
 }  // namespace
 
-std::vector<model::BrokenTools> check_tools(const RunContext& context, const model::Run& run, int workers) {
+std::optional<ToolFault> try_tools(const RunContext& context, const model::Job& job) {
+  const model::Settings& settings = context.settings;
+  model::Job host_job{job.key};
+  if (job.gpu == model::GpuNeed::throughout) host_job.key.board = "unix";
+  const Assignment assignment{.job = &host_job,
+                              .timeout = settings.timeout > kUsualTimeout ? settings.timeout : 0,
+                              .file_timeout = settings.launcher.empty()
+                                                  ? std::clamp(settings.file_timeout, kShortestLimit,
+                                                               std::max(kLongestLimit, 4 * settings.timeout))
+                                                  : settings.file_timeout,
+                              .checks_tools = true};
+  const OnActivity ignored = [](Activity) {};
+  auto task = run_process(context, assignment, ignored);
+  // One hiccup here must not cost the whole run.
+  if (shows_tool_fault(task->attempt()) && !context.stopping())
+    task = run_process(context, assignment, ignored);
+  if (!shows_tool_fault(task->attempt())) {
+    task->share_probes();
+    return std::nullopt;
+  }
+  if (context.stopping()) return ToolFault{.cause = "the run was stopped first"};
+  task->attempt().job.file = kName;
+  const model::Attempt attempt = task->keep().attempt;
+  return tool_fault_in(attempt, sys::read_if_there(context.run_directory / log_of(attempt)), settings,
+                       context.variables, context.scratch_root);
+}
+
+void require_working_tools(const RunContext& context, const std::vector<const model::Job*>& jobs,
+                           int workers) {
+  Samples samples;
+  for (const model::Job* job : jobs) {
+    if (context.driver.probes() && can_try_here(context.settings, *job)) add_sample(samples, *job);
+  }
+  const auto faults = faults_of(context, samples, workers);
+  if (faults.empty() || context.stopping()) return;
+  const auto& [job, fault] = faults.front();
+  sys::fail<SetUpError>("no test can work under {}: {}\n  Cure: {}\n  Log: {}", tools_of(*job), fault.cause,
+                        fault.cure, context.run_directory / fault.log);
+}
+
+ToolsAtTheEnd check_tools_at_the_end(const RunContext& context, const model::Run& run, int workers) {
   if (!context.driver.probes()) return {};
   const model::Judgement judgement = judge::judge(run);
-  std::map<std::pair<std::string, std::string>, model::JobResults> trusting;
+  Samples samples;
   for (const auto& job : judgement.jobs) {
-    if (took_a_tools_word(job)) trusting[{job.key().toolchain, job.key().board}].push_back(&job);
+    const bool unexplained =
+        job.fails_run && !can_try_here(run.settings, *job.job) && run.origin != model::Origin::repro;
+    if (unexplained || took_a_tools_word(job)) add_sample(samples, *job.job);
   }
 
-  std::vector<std::pair<const model::JobResults*, std::future<std::string>>> checks;
-  for (const auto& [tools, jobs] : trusting) {
-    const auto when =
-        std::ssize(checks) < workers && workers > 1 ? std::launch::async : std::launch::deferred;
-    checks.emplace_back(&jobs, std::async(when, complaint_about, std::cref(context), std::cref(*jobs[0])));
-  }
-  std::vector<model::BrokenTools> broken;
-  for (auto& [jobs, check] : checks) {
-    std::string cause = check.get();
-    if (cause.empty()) continue;
-    broken.push_back({jobs->front()->key().toolchain, std::move(cause)});
-    for (const auto* job : *jobs) {
-      for (const auto* attempt : job->attempts)
-        broken.back().spoiled.emplace_back(job->key(), attempt->number);
+  ToolsAtTheEnd found;
+  for (const auto& [sample, fault] : faults_of(context, samples, workers)) {
+    const std::string cause =
+        fault.log.empty() ? fault.cause : fmt::format("{} (see {})", fault.cause, fault.log);
+    model::BrokenTools broken{sample->key.toolchain, cause};
+    for (const auto& job : judgement.jobs) {
+      if (tools_of(*job.job) != tools_of(*sample) || !took_a_tools_word(job)) continue;
+      for (const auto* attempt : job.attempts) broken.spoiled.emplace_back(job.key(), attempt->number);
+    }
+    if (!broken.spoiled.empty()) {
+      found.broken.push_back(std::move(broken));
+    } else if (!context.stopping()) {
+      found.remarks.push_back(
+          fmt::format("Even a trivial test fails under {}, which may explain the failures: {}. Cure: {}.",
+                      tools_of(*sample), cause, fault.cure));
     }
   }
-  return broken;
+  return found;
 }
 
 }  // namespace runner

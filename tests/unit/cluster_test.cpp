@@ -165,7 +165,15 @@ TEST(Slurm, ATaskThatMayGoToAnotherPartitionMayYetStart) {
   EXPECT_TRUE(cluster::can_never_start({.state = "PENDING", .partition = "a", .reason = "PartitionConfig"}));
   EXPECT_FALSE(
       cluster::can_never_start({.state = "PENDING", .partition = "a,b", .reason = "PartitionConfig"}));
-  EXPECT_FALSE(cluster::can_never_start({.state = "PENDING", .partition = "a", .reason = "Resources"}));
+  const auto is_hopeless = [](const char* reason) {
+    return cluster::can_never_start({.state = "PENDING", .partition = "a", .reason = reason});
+  };
+  for (const char* reason : {"PartitionNodeLimit", "QOSMaxWallDurationPerJobLimit", "AssocMaxGRESPerJob",
+                             "QOSMaxCpuPerNode", "QOSMinGRES", "BadConstraints"})
+    EXPECT_TRUE(is_hopeless(reason)) << reason;
+  for (const char* reason : {"Resources", "Priority", "QOSMaxJobsPerUserLimit", "AssocMaxJobsLimit",
+                             "AssocGrpGRES", "MaxGRESPerAccount", "PartitionDown", "JobArrayTaskLimit"})
+    EXPECT_FALSE(is_hopeless(reason)) << reason;
 }
 
 // These need accounting, which the tests' own Slurm has off.
