@@ -10,6 +10,7 @@ void add_shared_flags(flags::Flags& flags, SharedOptions& options) {
   options.request.settings.file_timeout = 3600;
   flags.option("--file-timeout", "S", options.request.settings.file_timeout, 1,
                "Limit for one attempt (default: 3600)");
+  flags::add_pass_env_flag(flags, options.request.settings.passed_variables);
   flags.flag("--incomplete-exit-3", options.incomplete_exits_3,
              "Exit 3 and not 1 when the run is incomplete, so that CI can requeue it");
   flags.command_line_only();

@@ -8,6 +8,8 @@
 #include "amd/test_rocgdb_flags.h"
 #include "dejagnu/suite.h"
 #include "gpu/devices.h"
+#include "host/inheritance.h"
+#include "host/tool_variables.h"
 #include "live/execute_run.h"
 #include "live/plan_run.h"
 #include "report/console.h"
@@ -185,7 +187,8 @@ int run(const flags::Flags& flags, RocgdbOptions& options, const fs::path& scrip
             directory = run_directory;
             if (logs.empty()) logs = output_directory(run, directory) / "one_by_one_logs";
             say(report::run_heading(run, "", "") +
-                fmt::format("\nRunning {} on {}\n", sys::count_of(run.plan.size(), "job"),
+                fmt::format("\n{}Running {} on {}\n", host::withheld_notice(run.settings),
+                            sys::count_of(run.plan.size(), "job"),
                             sys::count_of(run.environment.workers, "worker")));
           },
       .listener =
@@ -206,8 +209,11 @@ int run(const flags::Flags& flags, RocgdbOptions& options, const fs::path& scrip
       live::execute_run(std::move(planned.run), options.request.execution, observer);
   progress.clear();
   if (!options.emulate.empty()) {
-    const auto cleanup = sys::capture(
-        {.argv = {"mirage", "cleanup"}, .variables = host::attempt_variables(header.settings)}, 120);
+    // It is the launcher, and gets the same variables as before a test.
+    sys::Command command =
+        host::behind_launcher(header.settings, {.variables = host::tool_variables(header.settings)});
+    command.argv = {"mirage", "cleanup"};
+    const auto cleanup = sys::capture(command, 120);
     if (!cleanup.ok()) warn("mirage cleanup " + cleanup.complaint());
   }
   leave_sum_and_log(judged);

@@ -4,6 +4,7 @@
 #include "amd/layout.h"
 #include "amd/options.h"
 #include "gpu/devices.h"
+#include "host/inheritance.h"
 #include "live/execute_run.h"
 #include "live/plan_run.h"
 #include "report/console.h"
@@ -95,8 +96,10 @@ int run(Options& options, const fs::path& script) {
   report::GithubStep github(stderr);
   report::ProgressView progress(stderr, report::ProgressView::Verbosity::normal);
   const live::RunObserver observer{
-      .started = [](const model::Run& run,
-                    const fs::path&) { report::print(stderr, report::run_heading(run, "", "")); },
+      .started =
+          [](const model::Run& run, const fs::path&) {
+            report::print(stderr, report::run_heading(run, "", "") + host::withheld_notice(run.settings));
+          },
       .listener = [&](const model::Event& event) { progress.show(event); }};
   const model::JudgedRun judged = live::execute_run(std::move(planned), options.request.execution, observer);
   progress.clear();

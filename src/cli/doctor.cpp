@@ -37,6 +37,7 @@ void add_doctor(flags::Flags& program) {
   flags::add_toolchain_flag(flags, request.selection.toolchains);
   flags.option("--hip-compiler", "CMD", request.settings.hip_compiler,
                "The HIP compiler (default: hipcc, else amdclang++)");
+  flags::add_pass_env_flag(flags, request.settings.passed_variables);
   flags.choice("--gpu", request.selection.gpu, "Whether a lack of GPU is a problem; off skips those checks");
   flags::add_database_flag(flags, request.execution.database);
   flags::add_format_flag(flags, options.format);

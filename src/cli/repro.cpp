@@ -221,11 +221,12 @@ void add_repro(flags::Flags& program) {
                "Given to the suite as HIP_COMPILER_FOR_TARGET");
   flags.option("--launcher", "CMD", options.launcher,
                "Put before runtest and the debugger, such as 'srun --gpus 1'");
+  flags::add_pass_env_flag(flags, local.passed_variables);
   flags.option("--scratch", "DIR", options.execution.scratch,
                "Where the test works (default: TMPDIR); a launcher must see it");
   flags.options("--gpus", "ID,...", options.gpus, Many::commas, "The devices to choose from");
   flags.option("--gpu-probe", "CMD", options.gpu_probe, "Succeeds if the visible device is healthy");
-  flags.option("--lock-dir", "DIR", local.lock_directory, "Where runs lease devices");
+  flags.option("--lock-dir", "DIR", local.lock_directory, "Where runs lease devices and ports");
 
   flags.command_line_only();
   flags.group("Which failure, and how (default: as in the run)");

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cluster/sharding.h"
 #include "flags/common_flags.h"
+#include "host/inheritance.h"
 #include "live/execute_run.h"
 #include "live/plan_run.h"
 #include "report/console.h"
@@ -83,7 +84,8 @@ int run(const flags::Flags& flags, Options& options) {
           [&](const model::Run& run, const fs::path& directory) {
             report::print(screen,
                           report::run_heading(run, located.debugger_origin, located.suite_origin) +
-                              fmt::format("\nRunning {}{} into {}\n", sys::count_of(run.plan.size(), "job"),
+                              fmt::format("\n{}Running {}{} into {}\n", host::withheld_notice(run.settings),
+                                          sys::count_of(run.plan.size(), "job"),
                                           run.shard ? " of " + label_of(*run.shard) : "",
                                           sys::printable(directory.native())));
             events.start(run, directory);
@@ -133,6 +135,7 @@ void add_run(flags::Flags& program) {
              "Take the earlier result of each job whose inputs have not changed");
   flags.option("--resume", "RUN", options.resume, "Finish a run that was stopped or killed");
   flags.option("--launcher", "CMD", options.launcher, "Put before each runtest, such as 'srun --gpus 1'");
+  flags::add_pass_env_flag(flags, settings.passed_variables);
   flags.option("--scratch", "DIR", request.execution.scratch,
                "Where attempts work (default: TMPDIR); a launcher must see it");
   flags.flag("--keep-build", settings.keep_build_products, "Keep the build products of passing attempts too");

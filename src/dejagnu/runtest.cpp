@@ -48,17 +48,15 @@ Runtest::Runtest(const model::Settings& settings, sys::Variables variables, fs::
         wrapper, fmt::format("#!/bin/sh\nLD_PRELOAD={} exec {} \"$@\"\n", build_read_shim(),
                              sys::shell_quote(dejagnu.expect.empty() ? "expect" : dejagnu.expect.native())));
     fs::permissions(wrapper, fs::perms::owner_all);
-    variables_["EXPECT"] = dejagnu.expect = wrapper;
-    variables_[settings.check_type == model::CheckType::read1 ? "READ1" : "READMORE"] = "1";
+    added_variables_["EXPECT"] = dejagnu.expect = wrapper;
+    added_variables_[settings.check_type == model::CheckType::read1 ? "READ1" : "READMORE"] = "1";
   }
-  start_ = settings.launcher;
   if (dejagnu.library.empty()) {
     start_.push_back(dejagnu.runtest);
   } else {
     start_.insert(start_.end(), {dejagnu.expect, "--", safe_path(dejagnu.library / "runtest.exp")});
   }
-  // Without it, each runtest starts whoami.
-  variables_.emplace("USER", sys::user_name());
+  added_variables_["srcdir"] = suite_;
 
   site_ = fmt::format("set tool gdb\nset srcdir {}\nset enable_libctf yes\n", suite_);
   if (const std::string triplet = guess_triplet(dejagnu.library); !triplet.empty()) {
@@ -69,6 +67,7 @@ Runtest::Runtest(const model::Settings& settings, sys::Variables variables, fs::
   site_ += fs::exists(suite_ / "lib/append_gdb_boards_dir.exp")
                ? "source $srcdir/lib/append_gdb_boards_dir.exp\n"
                : "lappend boards_dir $srcdir/boards\n";
+  site_ += sys::read_file(sys::data_directory() / "harness/dejagnu/fence.exp");
   site_ += fmt::format("source {}\n", safe_path(sys::data_directory() / "harness/dejagnu/glue.exp"));
 
   sys::Strings common = {fmt::format("GDB={}", safe_path(settings.debugger)),
@@ -96,29 +95,31 @@ Runtest::Runtest(const model::Settings& settings, sys::Variables variables, fs::
   }
 }
 
-sys::Command Runtest::prepare(const model::JobKey& job, int timeout, const fs::path& scratch) const {
-  sys::write_file(scratch / "site.exp",
-                  timeout > 0 ? fmt::format("{}set gdb_test_timeout {}\n", site_, timeout) : site_);
+sys::Command Runtest::prepare(const model::JobKey& job, int timeout, const fs::path& scratch,
+                              Ports ports) const {
+  std::string site = fmt::format("{}set ::dejaroc::first_port {}\nset ::dejaroc::port_count {}\n", site_,
+                                 ports.first, ports.count);
+  if (timeout > 0) site += fmt::format("set gdb_test_timeout {}\n", timeout);
+  sys::write_file(scratch / "site.exp", site);
   fs::create_directory_symlink(shared_ / "lib", scratch / "lib");
-  sys::Command command{.argv = start_,
-                       .variables = variables_,
-                       .directory = scratch,
-                       .cores = sys::CoreDumps::on,
-                       .grace_seconds = settings_.launcher.empty() ? 0 : 5};
+  sys::Command command{
+      .argv = start_, .variables = added_variables_, .directory = scratch, .cores = sys::CoreDumps::on};
   auto& argv = command.argv;
   argv.insert(argv.end(), {"GDB_PARALLEL=yes", fmt::format("--outdir={}", scratch), job.file});
   if (job.board != "unix") argv.push_back("--target_board=" + job.board);
   const auto& toolchain = toolchain_args_.at(job.toolchain);
   argv.insert(argv.end(), toolchain.begin(), toolchain.end());
   argv.insert(argv.end(), settings_.runtest_args.begin(), settings_.runtest_args.end());
-  command.variables["PWD"] = scratch;
   command.variables["rootme"] = scratch;
-  command.variables["srcdir"] = suite_;
   return command;
 }
 
 std::vector<Mask> Runtest::masks(const fs::path& scratch) const {
-  return {{scratch, "<attempt>"}, {suite_, "<suite>"}, {settings_.suite, "<suite>"}, {shared_, "<run>"}};
+  return {{scratch, "<attempt>"},
+          {scratch.parent_path().parent_path(), "<run>"},
+          {suite_, "<suite>"},
+          {settings_.suite, "<suite>"},
+          {shared_, "<run>"}};
 }
 
 // Links the directory and not the file, so that a wrapper script still finds what lies beside it.
@@ -142,8 +143,10 @@ std::string Runtest::safe_command(const std::string& command) {
 
 // Left to DejaGnu, this costs every file a run of config.guess.
 std::string Runtest::guess_triplet(const fs::path& library) const {
-  for (const fs::path& directory :
-       {suite_ / "../..", library, library / "libexec", fs::path("/usr/share/misc")}) {
+  // Above any other suite than a source tree's lie strangers' files.
+  const bool in_source_tree = fs::weakly_canonical(suite_).parent_path().filename() == "gdb";
+  for (const fs::path& directory : {in_source_tree ? suite_ / "../.." : fs::path(), library,
+                                    library / "libexec", fs::path("/usr/share/misc")}) {
     if (!directory.is_absolute() || !fs::exists(directory / "config.guess")) continue;
     const auto guess = sys::capture(
         {.argv = {"sh", directory / "config.guess"}, .variables = variables_, .directory = shared_}, 60);

@@ -17,6 +17,12 @@ struct Installation {
 // Throws, with the cure, if there is none.
 Installation find_installation(const sys::Variables& variables);
 
+// The TCP ports that an attempt may give to gdbserver.
+struct Ports {
+  int first = 0;
+  int count = 0;
+};
+
 // Makes the command for an attempt, with what the suite's configure and Makefile would have set up.
 // DejaGnu and the suite split paths at blanks and evaluate them, so unsafe paths are reached through links.
 class Runtest {
@@ -24,8 +30,9 @@ class Runtest {
   // `shared` is a directory with a safe path that lasts for the run.
   Runtest(const model::Settings& settings, sys::Variables variables, fs::path shared);
 
-  // Writes site.exp into `scratch`. `timeout` is per command, or 0.
-  sys::Command prepare(const model::JobKey& job, int timeout, const fs::path& scratch) const;
+  // Writes site.exp into `scratch`. `timeout` is per command, or 0. The command holds only the variables that
+  // runtest needs besides those of the sandbox.
+  sys::Command prepare(const model::JobKey& job, int timeout, const fs::path& scratch, Ports ports) const;
   // The argument with which the job's file is passed over, and harness/dejagnu/tool_check.exp is run instead.
   static constexpr const char* kCheckTools = "DEJAROC_CHECK_TOOLS=1";
   std::vector<Mask> masks(const fs::path& scratch) const;
@@ -39,6 +46,7 @@ class Runtest {
 
   const model::Settings& settings_;
   sys::Variables variables_;
+  sys::Variables added_variables_;
   fs::path shared_;
   fs::path suite_;
   int links_ = 0;

@@ -5,6 +5,8 @@
 #include "doctor/machine_checks.h"
 #include "doctor/tool_checks.h"
 #include "gpu/devices.h"
+#include "host/inheritance.h"
+#include "host/tool_variables.h"
 #include "host/toolchains.h"
 
 namespace doctor {
@@ -25,6 +27,13 @@ Diagnosis trying(const std::string& subject, const std::function<std::string()>&
   }
 }
 
+Diagnosis withheld_variables(const model::Settings& settings) {
+  const sys::Strings names = host::withheld_names(settings);
+  return {Severity::ok, "environment",
+          names.empty() ? "tests get every variable"
+                        : "tests get these only with --pass-env: " + sys::join(names, ", ")};
+}
+
 }  // namespace
 
 Diagnoses diagnose(const Request& request) {
@@ -32,7 +41,8 @@ Diagnoses diagnose(const Request& request) {
   model::Settings settings = request.settings;
   settings.debugger = located.debugger;
   settings.rocm = located.rocm;
-  const Machine machine{host::attempt_variables(settings)};
+  settings.suite = located.suite;
+  const Machine machine{host::tool_variables(settings)};
   const gpu::Mode mode = request.gpu;
 
   ToolChecks tools(settings, machine.variables);
@@ -48,6 +58,7 @@ Diagnoses diagnose(const Request& request) {
   append(all, check_tracing(machine));
   all.push_back(tools.attaching());
   append(all, check_core_files(machine));
+  all.push_back(withheld_variables(settings));
   all.push_back(check_terminfo(machine));
   all.push_back(check_database_place(request.database));
   if (mode == gpu::Mode::off) return all;

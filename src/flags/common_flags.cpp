@@ -22,6 +22,11 @@ void add_place_flags(Flags& flags, host::Places& places) {
                "A ROCm tree (default: OUTPUT_ARTIFACTS_DIR, THEROCK_BIN_DIR, ROCM_PATH, /opt/rocm)");
 }
 
+void add_pass_env_flag(Flags& flags, sys::Strings& globs) {
+  flags.options("--pass-env", "NAME,...", globs, Many::commas,
+                "Environment variables that tests get besides the usual ones; globs work too");
+}
+
 void add_toolchain_flag(Flags& flags, sys::Strings& toolchains) {
   flags.options("--toolchain", "NAME,...", toolchains, Many::commas,
                 "gcc, llvm, or NAME=CC:CXX:FORTRAN (default: gcc,llvm)");
@@ -50,7 +55,7 @@ void add_gpu_flags(Flags& flags, live::RunRequest& request) {
                "A shell command that succeeds if the visible device is healthy");
   flags.option("--gpu-probe-timeout", "S", gpu.probe_timeout, 1, "The probe's time limit (default: 30)");
   flags.option("--lock-dir", "DIR", gpu.lock_directory,
-               "Where runs lease devices (default: /tmp/dejaroc-locks)");
+               "Where runs lease devices and ports (default: /tmp/dejaroc-locks)");
 }
 
 void add_ci_flags(Flags& flags, live::RunRequest& request, sys::Strings& labels) {

@@ -12,6 +12,7 @@ constexpr auto names_of(Format /*tag*/) { return std::array{"text", "json"}; }
 void add_format_flag(Flags& flags, Format& format);
 void add_database_flag(Flags& flags, fs::path& database);
 void add_place_flags(Flags& flags, host::Places& places);
+void add_pass_env_flag(Flags& flags, sys::Strings& globs);
 void add_toolchain_flag(Flags& flags, sys::Strings& toolchains);
 // The tests, the places, and --toolchain, --failed and the arguments for runtest.
 void add_selection_flags(Flags& flags, live::RunRequest& request);

@@ -2,6 +2,7 @@
 
 #include "dejagnu/log_text.h"
 #include "gpu/devices.h"
+#include "host/inheritance.h"
 #include "host/toolchains.h"
 
 namespace gpu {
@@ -21,8 +22,7 @@ std::optional<std::string> Probe::prepare(const std::vector<model::Gpu>& gpus,
       sys::capture({.argv = build, .variables = variables_, .directory = shared_}, 300, cancelled);
   if (!built.ok())
     return fmt::format("{} cannot build the probe: {}", build[0], dejagnu::compiler_error_line(built.text));
-  argv_ = settings_.launcher;
-  argv_.push_back(shared_ / "gpu-probe");
+  argv_ = {shared_ / "gpu-probe"};
   return std::nullopt;
 }
 
@@ -31,6 +31,7 @@ std::optional<std::string> Probe::complaint_about(const model::Gpu& gpu,
   if (!exists()) return std::nullopt;
   sys::Command command{.argv = argv_, .variables = variables_};
   pin({gpu}, command.variables);
+  if (settings_.gpu.probe.empty()) command = host::behind_launcher(settings_, std::move(command));
   const auto output = sys::capture(command, settings_.gpu.probe_timeout, cancelled);
   if (output.ok()) return std::nullopt;
   return "the probe " + output.complaint();

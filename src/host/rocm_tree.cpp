@@ -1,5 +1,6 @@
 #include "host/rocm_tree.h"
 
+#include "host/inheritance.h"
 #include "sys/machine.h"
 #include "sys/process.h"
 
@@ -82,9 +83,8 @@ Located locate(const Places& given) {
 }
 
 sys::Variables attempt_variables(const model::Settings& settings) {
-  sys::Variables variables = sys::own_variables();
-  variables.erase("DEJAROC_TOKEN");
-  for (const auto& name : settings.unset_variables) variables.erase(name);
+  sys::Variables variables = divide_own_variables(settings).passed;
+  variables.emplace("TERM", "dumb");
   if (const fs::path& root = settings.rocm; !root.empty()) {
     prepend(variables, "PATH", {root / "bin", root / "llvm/bin", root / "lib/llvm/bin"});
     prepend(variables, "LD_LIBRARY_PATH", library_directories(root));

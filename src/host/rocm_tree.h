@@ -33,7 +33,7 @@ inline fs::path suite_in(const fs::path& rocm) { return rocm / "tests/rocgdb/gdb
 // Absolute, with no trailing slash; links are kept, as a wrapper may depend on its name.
 fs::path absolute_path(const fs::path& path);
 
-// The environment of attempts: this process's own, with the tree's programs and libraries first.
+// What all attempts get: the part of this process's variables that is passed, with the tree's programs first.
 sys::Variables attempt_variables(const model::Settings& settings);
 
 // The first line of its --version. Throws, with the cure, if it is missing or does not start.

@@ -7,6 +7,7 @@
 #include "dejagnu/suite.h"
 #include "gpu/devices.h"
 #include "host/ci_environment.h"
+#include "host/tool_variables.h"
 #include "host/toolchains.h"
 #include "judge/verdict.h"
 #include "runner/plan.h"
@@ -137,7 +138,7 @@ void describe_machine(model::Run& run) {
 
 void examine_tools(model::Run& run) {
   model::Settings& settings = run.settings;
-  const auto variables = host::attempt_variables(settings);
+  const auto variables = host::tool_variables(settings);
   dejagnu::find_installation(variables);
   run.environment.debugger_version = host::require_debugger(settings.debugger, variables);
   run.environment.debugger_hash = sys::hash_file(settings.debugger);

@@ -82,6 +82,9 @@ class Planner {
       withhold("--hip-compiler", there_.hip_compiler);
     }
     if (!local_.launcher) withhold("--launcher", sys::shell_line(there_.launcher));
+    sys::Strings passed = there_.passed_variables;
+    std::erase_if(passed, [&](const std::string& one) { return sys::has(local_.passed_variables, one); });
+    withhold("--pass-env", sys::join(passed, ","));
     if (!local_.gpu_probe) withhold("--gpu-probe", there_.gpu.probe);
     withhold("emulated GPU", there_.gpu.emulated);
     withhold("sanitizer suppressions", there_.suppressions);
@@ -138,6 +141,9 @@ class Planner {
     here_.launcher = local_.launcher.value_or(here_.launcher);
     here_.runtest_args.insert(here_.runtest_args.end(), local_.runtest_args.begin(),
                               local_.runtest_args.end());
+    for (const auto& glob : local_.passed_variables) {
+      if (!sys::has(here_.passed_variables, glob)) here_.passed_variables.push_back(glob);
+    }
     if (local_.timeout > 0) here_.timeout = local_.timeout;
     if (local_.file_timeout > 0) here_.file_timeout = local_.file_timeout;
     here_.gpu.devices = local_.gpus.value_or(here_.gpu.devices);

@@ -17,6 +17,8 @@ struct LocalSetup {
   std::optional<std::string> hip_compiler;
   std::optional<sys::Strings> launcher;
   sys::Strings runtest_args;
+  // Added to those of the user's own run. Another's run has no say in what leaves this environment.
+  sys::Strings passed_variables;
   int timeout = 0;
   int file_timeout = 0;
   std::optional<sys::Strings> gpus;

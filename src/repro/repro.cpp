@@ -1,10 +1,10 @@
 #include "repro/repro.h"
 
 #include "dejagnu/runtest.h"
-#include "gpu/devices.h"
 #include "live/scratch.h"
 #include "repro/plan.h"
 #include "repro/shell_script.h"
+#include "runner/sandbox.h"
 #include "store/runs.h"
 #include "sys/clock.h"
 #include "sys/foreground.h"
@@ -86,25 +86,27 @@ Replay Repro::plan_replay() const {
 void Repro::debug(const Replay& replay) const {
   const model::Run& run = tries_.kept.run;
   const model::Attempt& attempt = *tries_.kept.judgement.jobs.at(0).deciding;
-  if (replay.scratch.parent_path().parent_path() != scratch_.path())
+  const fs::path tree = runner::Sandbox::tree_of(replay.scratch);
+  if (tree.parent_path().parent_path() != scratch_.path())
     sys::fail("the test ran in {}, and not under {}, so its commands cannot be replayed", replay.scratch,
               scratch_.path());
   const fs::path outputs = replay.scratch / "outputs" / fs::path(attempt.job.file).replace_extension();
   sys::make_directories(outputs.parent_path());
   fs::create_directory_symlink(fs::absolute(tries_.kept.directory) / directory_of(attempt) / "outputs",
                                outputs);
-  const sys::Variables variables = host::attempt_variables(run.settings);
-  sys::Command command = dejagnu::Runtest(run.settings, variables, replay.scratch.parent_path())
-                             .prepare(attempt.job, run.settings.timeout, replay.scratch);
-
   std::vector<model::Gpu> gpus = run.environment.gpus;
   std::erase_if(gpus, [&](const model::Gpu& gpu) { return !sys::has(attempt.gpus, gpu.id); });
-  gpu::pin(gpus, command.variables);
+  const runner::Sandbox sandbox(run.settings, runner::Sandbox::Revisit{tree}, gpus);
+  sys::Command command = dejagnu::Runtest(run.settings, sandbox.tool_variables(), tree.parent_path())
+                             .prepare(attempt.job, run.settings.timeout, sandbox.directory(), {});
+  // The replay starts the debugger in runtest's place, so only the launcher's words are wanted.
+  command.argv.clear();
+  command = sandbox.enclose(std::move(command));
   // As the suite does; with a server named, the debugger would ask a question that the test never saw.
   command.variables.erase("DEBUGINFOD_URLS");
   const fs::path steps = replay.scratch / "dejaroc.replay";
-  sys::write_file(steps, encode_replay(replay, run.settings.launcher));
-  const auto expect = sys::find_program("expect", variables);
+  sys::write_file(steps, encode_replay(replay, /*launcher=*/command.argv));
+  const auto expect = sys::find_program("expect", command.variables);
   if (!expect) sys::fail("expect is not on PATH; install it (the package expect)");
   command.argv = {*expect, "--", sys::data_directory() / "harness/dejagnu/replay.exp", steps,
                   std::to_string(patience_of(run))};
@@ -129,8 +131,7 @@ std::string repro_script(const model::ReproPlan& plan, const model::Run& origina
     return is_of_the_moment(variable.first) || !(from_tree || as_recorded);
   });
   for (const auto& [name, value] : run.settings.set_variables) exported[name] = value;
-  return shell_script(run.settings, run.plan[0].key, host::attempt_variables(run.settings), exported,
-                      comments);
+  return shell_script(run.settings, run.plan[0].key, exported, comments);
 }
 
 std::string stored_transcript(const model::JudgedRun& original, const RecordedFailure& recorded,

@@ -10,11 +10,7 @@ constexpr std::string_view kStartMark = "started";
 // Runs the ROCr debug agent's run-test.py, which prints DejaGnu-like result lines and then "OVERALL: ".
 class AgentDriver : public Driver {
  public:
-  AgentDriver(model::AgentSuite suite, sys::Variables variables)
-      : suite_(std::move(suite)), variables_(std::move(variables)) {
-    // Results must reach us as they come, and before a hung script is killed.
-    variables_["PYTHONUNBUFFERED"] = "1";
-  }
+  explicit AgentDriver(model::AgentSuite suite) : suite_(std::move(suite)) {}
 
   std::string_view program_name() const override { return "run-test.py"; }
   bool asks_for_gpu() const override { return false; }
@@ -24,7 +20,8 @@ class AgentDriver : public Driver {
   sys::Command prepare(const Launch& launch) override {
     sys::write_file(launch.scratch / kStartMark, "");
     return {.argv = {suite_.python, suite_.script, suite_.program_directory},
-            .variables = variables_,
+            // Results must reach us as they come, and before a hung script is killed.
+            .variables = {{"PYTHONUNBUFFERED", "1"}},
             .directory = suite_.script.parent_path()};
   }
 
@@ -78,13 +75,12 @@ class AgentDriver : public Driver {
   }
 
   model::AgentSuite suite_;
-  sys::Variables variables_;
 };
 
 }  // namespace
 
-std::unique_ptr<Driver> make_agent_driver(const model::AgentSuite& suite, const sys::Variables& variables) {
-  return std::make_unique<AgentDriver>(suite, variables);
+std::unique_ptr<Driver> make_agent_driver(const model::AgentSuite& suite) {
+  return std::make_unique<AgentDriver>(suite);
 }
 
 }  // namespace runner

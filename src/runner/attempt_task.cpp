@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "dejagnu/log_text.h"
-#include "gpu/devices.h"
 #include "runner/attempt_files.h"
 #include "runner/attempt_locks.h"
 #include "runner/evidence.h"
+#include "runner/sandbox.h"
 #include "runner/sanitizers.h"
 #include "sys/clock.h"
 #include "sys/machine.h"
@@ -38,9 +38,9 @@ class RunningAttempt : public AttemptTask {
       : context_(context),
         assignment_(assignment),
         on_activity_(on_activity),
-        scratch_(context.scratch_root),
+        sandbox_(context.settings, context.scratch_root, assignment.placement.visible),
         launch_{assignment.job->key, assignment.timeout, model::gpu_kind(assignment.placement.visible),
-                scratch_.path(), assignment.checks_tools},
+                sandbox_.directory(), assignment.checks_tools},
         locks_(
             context.gpus, context.suite_locks, assignment.placement, launch_.job,
             context.settings.gpu.emulated.empty() ? AttemptLocks::Emulated::no : AttemptLocks::Emulated::yes),
@@ -75,7 +75,7 @@ class RunningAttempt : public AttemptTask {
   AttemptOutcome keep() override {
     share_probes();
     contain_errors([&] {
-      if (started_) keep_attempt_files(scratch_.path(), context_.run_directory, context_.settings, attempt_);
+      if (started_) keep_attempt_files(launch_.scratch, context_.run_directory, context_.settings, attempt_);
     });
     return {std::move(attempt_), sickened_gpu_};
   }
@@ -134,9 +134,8 @@ class RunningAttempt : public AttemptTask {
   }
 
   sys::Exit watch_process() {
-    sys::Command command = context_.driver.prepare(launch_);
-    gpu::pin(assignment_.placement.visible, command.variables);
-    direct_sanitizers(launch_.scratch, context_.settings.suppressions, command.variables);
+    launch_.ports = sandbox_.lease_ports();
+    const sys::Command command = sandbox_.enclose(context_.driver.prepare(launch_));
     sys::open_file(context_.driver.followed_file(launch_), O_WRONLY | O_CREAT);
     sys::LineFollower follower(context_.driver.followed_file(launch_));
     sys::Process process(command, sys::open_file(launch_.output(), O_WRONLY | O_CREAT | O_APPEND));
@@ -214,7 +213,7 @@ class RunningAttempt : public AttemptTask {
                            fmt::format("{}: {}", label_of(launch_.job), cut_short_),
                            last_command_,
                            context_.settings.debugger,
-                           context_.variables};
+                           sandbox_.tool_variables()};
     sys::write_file(launch_.scratch / "hang.txt", hang_evidence(hung, context_.stopping));
     attempt_.evidence.emplace_back("hang.txt");
   }
@@ -302,7 +301,7 @@ class RunningAttempt : public AttemptTask {
   const RunContext& context_;
   const Assignment& assignment_;
   const OnActivity& on_activity_;
-  sys::TempDir scratch_;
+  Sandbox sandbox_;
   Launch launch_;
   AttemptLocks locks_;
   judge::Matcher::Entries entries_;

@@ -31,7 +31,7 @@ class DejagnuDriver : public Driver {
       sys::write_file(path, answer.text);
       if (answer.executable) fs::permissions(path, fs::perms::owner_all);
     }
-    sys::Command command = runtest_.prepare(launch.job, launch.timeout, launch.scratch);
+    sys::Command command = runtest_.prepare(launch.job, launch.timeout, launch.scratch, launch.ports);
     if (launch.checks_tools) command.argv.emplace_back(dejagnu::Runtest::kCheckTools);
     return command;
   }

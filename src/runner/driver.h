@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "dejagnu/reading.h"
+#include "dejagnu/runtest.h"
 #include "model/run.h"
 #include "sys/process.h"
 
@@ -17,6 +17,7 @@ struct Launch {
   fs::path scratch;
   // In place of the job's file, a trivial program is built and debugged.
   bool checks_tools = false;
+  dejagnu::Ports ports;
 
   // What the process prints, and the log that records point into.
   fs::path output() const { return scratch / "output.txt"; }
@@ -44,6 +45,7 @@ class Driver {
   // Empty if unknown.
   virtual std::string text_hash(const model::JobKey& job) const = 0;
 
+  // The command holds only the variables that the driver adds to the sandbox's.
   virtual sys::Command prepare(const Launch& launch) = 0;
   // The file to follow while the attempt runs, and what each of its lines means.
   virtual fs::path followed_file(const Launch& launch) const = 0;
@@ -59,11 +61,11 @@ class Driver {
 // `shared` is a directory with a safe path that lasts for the run.
 std::unique_ptr<Driver> make_dejagnu_driver(const model::Settings& settings, const sys::Variables& variables,
                                             const fs::path& shared);
-std::unique_ptr<Driver> make_agent_driver(const model::AgentSuite& suite, const sys::Variables& variables);
+std::unique_ptr<Driver> make_agent_driver(const model::AgentSuite& suite);
 
 inline std::unique_ptr<Driver> make_driver(const model::Settings& settings, const sys::Variables& variables,
                                            const fs::path& shared) {
-  return settings.agent ? make_agent_driver(*settings.agent, variables)
+  return settings.agent ? make_agent_driver(*settings.agent)
                         : make_dejagnu_driver(settings, variables, shared);
 }
 

@@ -8,24 +8,12 @@
 
 namespace runner {
 
-void direct_sanitizers(const fs::path& scratch, const fs::path& suppressions, sys::Variables& variables) {
-  for (const std::string name : {"asan", "tsan", "ubsan", "msan", "lsan", "hwasan"}) {
-    std::string options = fmt::format("halt_on_error=0:log_path={}/sanitizer", scratch);
-    // The leak checker traces its own process, which it cannot do under a debugger.
-    if (name == "asan") options += ":detect_leaks=0";
-    if (const fs::path file = suppressions / (name + ".supp"); !suppressions.empty() && fs::exists(file)) {
-      options += ":suppressions=" + sys::shell_quote(file.native());
-    }
-    std::string& value = variables[sys::upper(name) + "_OPTIONS"];
-    value = value.empty() ? options : fmt::format("{}:{}", options, value);
-  }
-}
-
 void collect_sanitizer_reports(const fs::path& scratch, const std::vector<dejagnu::Mask>& masks,
                                model::Attempt& attempt) {
   std::set<std::string> files;
   for (const auto& entry : fs::directory_iterator(scratch)) {
-    if (entry.path().filename().native().starts_with("sanitizer.")) files.insert(entry.path().filename());
+    if (entry.path().filename().native().starts_with(fmt::format("{}.", kSanitizerLog)))
+      files.insert(entry.path().filename());
   }
   std::set<std::string> seen;
   for (const auto& file : files) {

@@ -3,10 +3,10 @@
 #include <condition_variable>
 #include <utility>
 
-#include "host/rocm_tree.h"
 #include "judge/job_judge.h"
 #include "runner/attempt_task.h"
 #include "runner/next_attempt.h"
+#include "runner/sandbox.h"
 #include "runner/second_asking.h"
 #include "runner/tool_check.h"
 #include "sys/clock.h"
@@ -42,24 +42,14 @@ struct Running {
   std::jthread thread;
 };
 
-// A compiler that is killed leaves its temporary files, and hipcc always does; so they go with the run's
-// scratch directory. Behind a launcher, the other machine has a better place than that shared one.
-sys::Variables run_variables(const model::Settings& settings, const fs::path& scratch) {
-  sys::Variables variables = host::attempt_variables(settings);
-  if (settings.launcher.empty()) {
-    sys::make_directories(scratch / "tmp");
-    variables["TMPDIR"] = scratch / "tmp";
-  }
-  return variables;
-}
-
 class Scheduler {
  public:
   Scheduler(model::Run& run, const Options& options, const model::Listener& listener)
       : run_(run),
         options_(options),
         emit_(listener),
-        variables_(run_variables(run.settings, options.scratch)),
+        tools_sandbox_(run.settings, options.scratch),
+        variables_(tools_sandbox_.tool_variables()),
         judge_(run),
         driver_(make_driver(run.settings, variables_, options.scratch)),
         gpus_(run, variables_, options.scratch, options.workers),
@@ -312,6 +302,8 @@ class Scheduler {
   model::Run& run_;
   const Options& options_;
   const model::Listener& emit_;
+  // For the GPU probe, and what the driver builds.
+  Sandbox tools_sandbox_;
   sys::Variables variables_;
   judge::JobJudge judge_;
   std::unique_ptr<Driver> driver_;

@@ -71,7 +71,11 @@ class Workspace:
         self.state.mkdir()
         (root / "tmp").mkdir()
         self.env = {k: v for k, v in os.environ.items() if not k.startswith(FOREIGN)}
-        self.env |= {"HARD_STATE": str(self.state), "TMPDIR": str(root / "tmp")}
+        self.env |= {
+            "HARD_STATE": str(self.state),
+            "TMPDIR": str(root / "tmp"),
+            "DEJAROC_PASS_ENV": "HARD_*,HAS_GPU",
+        }
         self.started = []
 
     def add(self, name, body):

@@ -65,6 +65,7 @@ def test_the_engine_gets_each_word_whole_and_its_exit_code_comes_back(ws):
         ("--env", "DEJAROC_TOKEN"),
         ("--env", "ROCR_VISIBLE_DEVICES"),
         ("--env", "CHANGE_ID"),
+        ("--env", "HARD_STATE"),
     }
     assert "secret" not in done.stdout
     assert not {"--device", "OTHER", "--tty"} & set(words)

@@ -181,7 +181,7 @@ def test_the_last_retry_has_the_devices_to_itself(ws):
     add(ws, "shy", """
         exec echo >> $env(HARD_STATE)/count
         with_rocm_gpu_lock {if {[file size $env(HARD_STATE)/count] < 4} {fail work} else {
-            foreach lock [glob $env(LOCKS)/*] {
+            foreach lock [lsearch -all -inline -not [glob $env(LOCKS)/*] */ports-*] {
                 if {[catch {exec flock -n $lock true}]} {pass "held [file tail $lock]"} else {fail "free"}
             }
         }}""")  # fmt: skip
