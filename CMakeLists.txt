@@ -58,7 +58,7 @@ add_floor(store dejaroc_codec dejaroc_judge dejaroc_trends SQLiteCpp SQLite::SQL
 add_floor(runner dejaroc_gpu dejaroc_judge)
 add_floor(pages dejaroc_report)
 add_floor(xfail dejaroc_dejagnu dejaroc_host dejaroc_report dejaroc_store)
-add_floor(doctor dejaroc_gpu dejaroc_report)
+add_floor(doctor dejaroc_report dejaroc_runner)
 add_floor(archive dejaroc_xfail)
 target_link_libraries(dejaroc_archive PRIVATE PkgConfig::HTTPLIB)
 add_floor(server dejaroc_pages dejaroc_xfail)

@@ -33,7 +33,7 @@ uint64_t size_of(const fs::path& directory) {
 
 // Slurm's tasks outlive the process that submitted them, and hold no lock while they wait in the queue.
 void require_no_slurm_task(const fs::path& directory) {
-  if (!fs::exists(store::shard_directory(directory, 1))) return;
+  if (!fs::exists(directory / store::kSlurmRecord)) return;
   if (!fs::exists(directory / "report.json"))
     sys::fail("its Slurm tasks may be at work; finish it with --resume");
   for (int index = 1; fs::exists(store::shard_directory(directory, index)); ++index) {

@@ -7,7 +7,6 @@
 namespace cluster {
 namespace {
 
-constexpr const char* kRecord = "slurm.json";
 constexpr int kFormat = 1;
 
 constexpr std::string_view kScript = R"sh(#!/bin/sh
@@ -23,10 +22,10 @@ exec {program} run --config /dev/null --resume "$shard" --jobs "{workers}" {flag
 
 }  // namespace
 
-bool SlurmDirectory::exists() const { return fs::exists(root_ / kRecord); }
+bool SlurmDirectory::exists() const { return fs::exists(root_ / store::kSlurmRecord); }
 
 Submission SlurmDirectory::read() const {
-  const std::string source = root_ / kRecord;
+  const std::string source = root_ / store::kSlurmRecord;
   const codec::Json json = codec::parse(sys::read_text(source, sys::kMegabyte), source);
   codec::require_format(json, kFormat, source);
   const Submission submission = codec::reading(source, [&] {
@@ -46,18 +45,18 @@ Submission SlurmDirectory::read() const {
 
 void SlurmDirectory::write(const Submission& submission) const {
   const Resources& resources = submission.resources;
-  sys::write_file(root_ / kRecord, codec::dump({{"format", kFormat},
-                                                {"shards", submission.shards},
-                                                {"retries", submission.retries},
-                                                {"partition", resources.partition},
-                                                {"account", resources.account},
-                                                {"time", resources.time},
-                                                {"gpus", resources.gpus},
-                                                {"cpus", resources.cpus},
-                                                {"options", resources.options},
-                                                {"cluster", submission.cluster},
-                                                {"baseline", submission.baseline}},
-                                               codec::Layout::indented));
+  sys::write_file(root_ / store::kSlurmRecord, codec::dump({{"format", kFormat},
+                                                            {"shards", submission.shards},
+                                                            {"retries", submission.retries},
+                                                            {"partition", resources.partition},
+                                                            {"account", resources.account},
+                                                            {"time", resources.time},
+                                                            {"gpus", resources.gpus},
+                                                            {"cpus", resources.cpus},
+                                                            {"options", resources.options},
+                                                            {"cluster", submission.cluster},
+                                                            {"baseline", submission.baseline}},
+                                                           codec::Layout::indented));
 }
 
 fs::path SlurmDirectory::write_script(const Submission& submission, const sys::Strings& flags) const {

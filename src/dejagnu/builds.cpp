@@ -8,7 +8,7 @@ using model::Outcome;
 // one loop that is quiet, names no variant, and ends with its first success.
 bool Builds::is_second_try(const Compile& failed, const Compile& next) {
   if (failed.target != next.target || failed.prefix != next.prefix || tested_ > failed.position) return false;
-  return failed.site != next.site || (failed.quiet && !sites_[failed.site].built);
+  return failed.path != next.path || (failed.quiet && !sites_[failed.site].built);
 }
 
 void Builds::add(Compile compile) {

@@ -13,9 +13,10 @@ struct Compile {
   std::string output;
   // The suite was told not to report a failure, as for a trial.
   bool quiet = false;
-  // The text of the call, and the prefix of check names in force; they tell the rounds of a loop apart. Empty
-  // where only the .sum tells of the compile.
+  // These tell the rounds of a loop from a second try: hashes of the call's text and of all the calls that
+  // led to it, and the prefix of check names in force. Empty where only the .sum tells of the compile.
   std::string site;
+  std::string path;
   std::string prefix;
   size_t log_offset = 0;
   // How many results came before it.

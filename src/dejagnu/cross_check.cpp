@@ -25,7 +25,11 @@ std::string disagreement(std::span<const Record> records, std::string_view sum, 
   std::vector<std::string_view> written;
   add_telling_lines(written, sum.substr(0, summary));
   std::vector<std::string_view> reported;
+  size_t results = 0;
   for (const Record& record : records) {
+    if (record.type == Record::Type::end && std::strtoul(record.text.c_str(), nullptr, 10) > results)
+      return fmt::format("DejaGnu counted {} results, but {} were written", record.text, results);
+    if (record.type == Record::Type::line && parse_result(record.text)) ++results;
     if (record.type == Record::Type::line) add_telling_lines(reported, record.text);
   }
   const auto [in_sum, in_records] = std::ranges::mismatch(written, reported);

@@ -41,7 +41,7 @@ class Reader {
     switch (record.type) {
       case Record::Type::line: read_message(record.text); break;
       case Record::Type::begin: attempt_.complete = false; break;
-      case Record::Type::end: read_end(record.text); break;
+      case Record::Type::end: attempt_.complete = true; break;
       case Record::Type::compiled: read_compiled(record); break;
       case Record::Type::probed: read_probed(record); break;
       case Record::Type::debugger: crash_.clear(); break;
@@ -160,10 +160,11 @@ class Reader {
   }
 
   void read_compiled(const Record& record) {
-    if (record.rest.size() < 3) return;
+    if (record.rest.size() < 4) return;
     const std::string output(sys::trim(record.more));
     if (record.rest[0] != "probe") {
-      add_compile({record.text, output, record.rest[0] == "quiet", record.rest[1], record.rest[2]});
+      add_compile(
+          {record.text, output, record.rest[0] == "quiet", record.rest[1], record.rest[2], record.rest[3]});
     } else if (!output.empty()) {
       attempt_.failed_probes.push_back(fs::path(record.text).filename());
     }
@@ -187,15 +188,6 @@ class Reader {
                                    record.rest[0]),
                        kLongestCause),
          .log_line = line_at(offset_)});
-  }
-
-  void read_end(const std::string& counted) {
-    attempt_.complete = true;
-    if (!counted.empty() && std::strtoul(counted.c_str(), nullptr, 10) > attempt_.checks.size()) {
-      add({.kind = Kind::error,
-           .cause = fmt::format("DejaGnu counted {} results, but {} were written", counted,
-                                attempt_.checks.size())});
-    }
   }
 
   Failure build_failure(const Compile& compile) {

@@ -10,8 +10,8 @@ struct Record {
     line,      // text: one whole message of the .sum, such as "PASS: name" or "ERROR: why"
     begin,     // text: the process id of runtest; more: the directory that it works in
     end,       // the file reached its end; text: how many results DejaGnu has counted, if known
-    compiled,  // text: the target; more: the complaint, if it failed; rest: loud, quiet or probe, the text
-               // of the call, and the prefix of check names
+    compiled,  // text: the target; more: the complaint, if it failed; rest: loud, quiet or probe, and
+               // the site, path and prefix of dejagnu::Compile
     probed,    // text: a capability probe that asked a tool; more: its answer; rest: its second answer
     debugger,  // text: the command line of a debugger that starts
     command,   // text: sent to the debugger

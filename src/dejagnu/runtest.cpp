@@ -28,6 +28,15 @@ Installation find_installation(const sys::Variables& variables) {
   return {.runtest = *runtest};
 }
 
+std::optional<fs::path> gdbserver_beside(const fs::path& debugger) {
+  const fs::path beside = fs::weakly_canonical(debugger).parent_path();
+  for (const fs::path& server :
+       {fs::path(debugger.native() + "server"), beside / "gdbserver", beside / "../gdbserver/gdbserver"}) {
+    if (auto found = sys::find_program(server, {})) return found;
+  }
+  return std::nullopt;
+}
+
 Runtest::Runtest(const model::Settings& settings, sys::Variables variables, fs::path shared)
     : settings_(settings),
       variables_(std::move(variables)),
@@ -74,12 +83,8 @@ Runtest::Runtest(const model::Settings& settings, sys::Variables variables, fs::
                          fmt::format("GDB_LOCK_DIR={}/locks", shared_)};
   // The suite and its boards look for these beside a build tree.
   const fs::path beside = fs::weakly_canonical(settings.debugger).parent_path();
-  for (const fs::path& server : {fs::path(settings.debugger.native() + "server"), beside / "gdbserver",
-                                 beside / "../gdbserver/gdbserver"}) {
-    if (!sys::find_program(server, {})) continue;
-    common.push_back(fmt::format("GDBSERVER={}", safe_path(server.lexically_normal())));
-    break;
-  }
+  if (const auto server = gdbserver_beside(settings.debugger))
+    common.push_back(fmt::format("GDBSERVER={}", safe_path(*server)));
   if (fs::is_directory(beside / "data-directory")) {
     common.push_back(fmt::format("GDB_DATA_DIRECTORY={}", safe_path(beside / "data-directory")));
   }

@@ -17,6 +17,9 @@ struct Installation {
 // Throws, with the cure, if there is none.
 Installation find_installation(const sys::Variables& variables);
 
+// The one that was installed or built with the debugger. Without it, the suite looks on PATH.
+std::optional<fs::path> gdbserver_beside(const fs::path& debugger);
+
 // The TCP ports that an attempt may give to gdbserver.
 struct Ports {
   int first = 0;

@@ -8,6 +8,10 @@
 #include "host/inheritance.h"
 #include "host/tool_variables.h"
 #include "host/toolchains.h"
+#include "model/symptom.h"
+#include "runner/run_resources.h"
+#include "runner/scratch.h"
+#include "runner/tool_check.h"
 
 namespace doctor {
 namespace {
@@ -27,6 +31,77 @@ Diagnosis trying(const std::string& subject, const std::function<std::string()>&
   }
 }
 
+// By toolchain. This is the check that a run makes before its first job.
+using Faults = std::map<std::string, runner::ToolFault>;
+
+Faults try_toolchains(const model::Settings& settings) {
+  dejagnu::require_suite(settings.suite);
+  const std::string file =
+      dejagnu::select_files(settings.suite, dejagnu::default_selection(settings.suite)).at(0);
+  const model::Run run{.settings = settings};
+  const judge::Matcher matcher(run);
+  const sys::TempDir scratch(runner::scratch_parent({}));
+  const runner::RunResources resources(run, matcher, scratch.path(), scratch.path() / "kept", 1,
+                                       [] { return false; });
+  Faults faults;
+  for (const auto& toolchain : settings.toolchains) {
+    if (auto fault = runner::try_tools(resources.context(), {{file, toolchain.name}}))
+      faults[toolchain.name] = std::move(*fault);
+  }
+  return faults;
+}
+
+const runner::ToolFault* fault_of(const Faults& faults, runner::ToolFault::Part part) {
+  const auto found = std::ranges::find(faults, part, [](const auto& one) { return one.second.part; });
+  return found == faults.end() ? nullptr : &found->second;
+}
+
+Diagnoses check_tools(const model::Settings& settings, ToolChecks& tools, Severity lack_of_gpu_support) {
+  using Part = runner::ToolFault::Part;
+  Faults faults;
+  const Diagnosis trial = trying("trial", [&] {
+    faults = try_toolchains(settings);
+    return "";
+  });
+  Diagnoses all =
+      tools.debugger(fault_of(faults, Part::debugger), fault_of(faults, Part::python), lack_of_gpu_support);
+  if (trial.severity != Severity::ok)
+    all.push_back(
+        {Severity::problem, "a trivial test", "cannot be started: " + trial.finding, "mend that first"});
+  for (const auto& toolchain : settings.toolchains) {
+    const auto fault = faults.find(toolchain.name);
+    const bool stops = fault == faults.end() || fault->second.part == Part::python;
+    if (!stops && fault->second.part != Part::debugger) {
+      all.push_back({Severity::problem, toolchain.name + " C", fault->second.cause, fault->second.cure});
+    } else if (trial.severity == Severity::ok) {
+      all.push_back(
+          {Severity::ok, toolchain.name + " C",
+           fmt::format("{} builds a program{}", toolchain.cc, stops ? " that the debugger stops in" : "")});
+    }
+    append(all, tools.other_languages(toolchain));
+  }
+  return all;
+}
+
+Diagnosis check_gdbserver(const fs::path& debugger, const sys::Variables& variables) {
+  auto server = dejagnu::gdbserver_beside(debugger);
+  if (!server) server = sys::find_program("gdbserver", variables);
+  if (server) return {Severity::ok, "gdbserver", *server};
+  return {Severity::warning, "gdbserver",
+          "there is none beside the debugger or on PATH, so gdb.server and the gdbserver boards cannot run",
+          "install the debugger's own"};
+}
+
+// A full disk, say, makes every tool look broken.
+Diagnoses with_known_cures(Diagnoses all) {
+  for (auto& one : all) {
+    for (const auto& symptom : model::kSymptoms) {
+      if (sys::contains(one.finding, symptom.message)) one.cure = symptom.explanation;
+    }
+  }
+  return all;
+}
+
 Diagnosis withheld_variables(const model::Settings& settings) {
   const sys::Strings names = host::withheld_names(settings);
   return {Severity::ok, "environment",
@@ -43,25 +118,25 @@ Diagnoses diagnose(const Request& request) {
   settings.rocm = located.rocm;
   settings.suite = located.suite;
   const Machine machine{host::tool_variables(settings)};
+  settings.toolchains = host::name_toolchains(request.toolchains, machine.variables);
   const gpu::Mode mode = request.gpu;
 
   ToolChecks tools(settings, machine.variables);
-  Diagnoses all = tools.debugger(mode == gpu::Mode::required ? Severity::problem : Severity::warning);
+  Diagnoses all =
+      check_tools(settings, tools, mode == gpu::Mode::required ? Severity::problem : Severity::warning);
+  all.push_back(check_gdbserver(settings.debugger, machine.variables));
   all.push_back(trying("DejaGnu", [&] { return dejagnu::find_installation(machine.variables).runtest; }));
   all.push_back(trying("suite", [&] {
     dejagnu::require_suite(located.suite);
     return fmt::format("{} ({})", located.suite, located.suite_origin);
   }));
-  for (const auto& toolchain : host::name_toolchains(request.toolchains, machine.variables)) {
-    append(all, tools.toolchain(toolchain));
-  }
   append(all, check_tracing(machine));
   all.push_back(tools.attaching());
   append(all, check_core_files(machine));
   all.push_back(withheld_variables(settings));
   all.push_back(check_terminfo(machine));
   all.push_back(check_database_place(request.database));
-  if (mode == gpu::Mode::off) return all;
+  if (mode == gpu::Mode::off) return with_known_cures(all);
 
   const Severity lack =
       mode == gpu::Mode::required || tools.debugs_gpus() ? Severity::problem : Severity::warning;
@@ -69,20 +144,15 @@ Diagnoses diagnose(const Request& request) {
   append(all, check_gpus(machine, gpus, lack));
   all.push_back(tools.gpu_compiler(gpus, lack));
   if (auto xnack = tools.xnack()) all.push_back(std::move(*xnack));
-  return all;
+  return with_known_cures(all);
 }
 
 sys::Strings quick_checks(const model::Run& run, const fs::path& database) {
   const Machine machine{host::attempt_variables(run.settings)};
   Diagnoses all;
   // Behind a launcher, attempts run somewhere else.
-  if (run.settings.launcher.empty()) {
-    all = check_tracing(machine);
-    std::erase_if(all, [](const Diagnosis& one) { return one.severity != Severity::problem; });
-    if (run.policy.gpu_required && run.settings.gpu.devices.empty()) {
-      append(all, check_gpus(machine, run.environment.gpus, Severity::problem));
-    }
-  }
+  if (run.settings.launcher.empty() && run.policy.gpu_required && run.settings.gpu.devices.empty())
+    all = check_gpus(machine, run.environment.gpus, Severity::problem);
   if (!database.empty()) all.push_back(check_database_place(database));
   sys::Strings remarks;
   for (const auto& one : all) {

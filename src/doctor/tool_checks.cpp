@@ -26,7 +26,6 @@ std::string last_line(std::string_view text) {
 ToolChecks::ToolChecks(const model::Settings& settings, sys::Variables variables)
     : settings_(settings), variables_(std::move(variables)) {
   variables_["TMPDIR"] = scratch_.path();
-  sys::write_file(scratch_.path() / "probe.c", kCSource);
   sys::write_file(scratch_.path() / "probe.cc", kCSource);
   sys::write_file(scratch_.path() / "probe.f90", kFortranSource);
 }
@@ -42,7 +41,8 @@ sys::Output ToolChecks::debug(const sys::Strings& arguments) const {
   return run(argv);
 }
 
-Diagnoses ToolChecks::debugger(Severity lack_of_gpu_support) {
+Diagnoses ToolChecks::debugger(const runner::ToolFault* start, const runner::ToolFault* python_fault,
+                               Severity lack_of_gpu_support) {
   Diagnoses found;
   try {
     found.push_back(
@@ -51,9 +51,12 @@ Diagnoses ToolChecks::debugger(Severity lack_of_gpu_support) {
   } catch (const sys::Error& error) {
     return {{Severity::problem, "debugger", error.what(), "check the path, and its libraries with ldd"}};
   }
+  if (start != nullptr) return {{Severity::problem, "debugger", start->cause, start->cure}};
   debugger_starts_ = true;
   const auto python = debug({"-ex", "python import sys; print('version', sys.version.split()[0])"});
-  if (python.ok() && last_line(python.text).starts_with("version ")) {
+  if (python_fault != nullptr) {
+    found.push_back({Severity::problem, "Python in GDB", python_fault->cause, python_fault->cure});
+  } else if (python.ok() && last_line(python.text).starts_with("version ")) {
     found.push_back({Severity::ok, "Python in GDB", last_line(python.text)});
   } else {
     found.push_back({Severity::warning, "Python in GDB",
@@ -73,7 +76,8 @@ Diagnoses ToolChecks::debugger(Severity lack_of_gpu_support) {
 }
 
 Diagnosis ToolChecks::compiler(const std::string& subject, const std::string& command,
-                               const std::string& source, Severity lack) const {
+                               const std::string& source) const {
+  constexpr Severity lack = Severity::warning;
   if (!host::program_of(command, variables_)) {
     return {lack, subject, fmt::format("{} is not on PATH", command),
             "install it, or choose others with --toolchain"};
@@ -95,10 +99,9 @@ Diagnosis ToolChecks::compiler(const std::string& subject, const std::string& co
       "see the ptrace line; else the debugger may be too old for this compiler's DWARF"};
 }
 
-Diagnoses ToolChecks::toolchain(const model::Toolchain& toolchain) const {
-  return {compiler(toolchain.name + " C", toolchain.cc, "probe.c", Severity::problem),
-          compiler(toolchain.name + " C++", toolchain.cxx, "probe.cc", Severity::warning),
-          compiler(toolchain.name + " Fortran", toolchain.fortran, "probe.f90", Severity::warning)};
+Diagnoses ToolChecks::other_languages(const model::Toolchain& toolchain) const {
+  return {compiler(toolchain.name + " C++", toolchain.cxx, "probe.cc"),
+          compiler(toolchain.name + " Fortran", toolchain.fortran, "probe.f90")};
 }
 
 Diagnosis ToolChecks::attaching() const {

@@ -2,6 +2,7 @@
 
 #include "model/diagnosis.h"
 #include "model/run.h"
+#include "runner/tool_fault.h"
 #include "sys/files.h"
 #include "sys/process.h"
 
@@ -13,10 +14,12 @@ class ToolChecks {
   ToolChecks(const model::Settings& settings, sys::Variables variables);
 
   // That it starts, its version, and its Python and GPU support. Call this first.
-  model::Diagnoses debugger(model::Severity lack_of_gpu_support);
+  // The faults, which may be null, are what a trivial test found.
+  model::Diagnoses debugger(const runner::ToolFault* start, const runner::ToolFault* python,
+                            model::Severity lack_of_gpu_support);
   bool debugs_gpus() const { return debugs_gpus_; }
-  // That each compiler builds a program that the debugger can stop in.
-  model::Diagnoses toolchain(const model::Toolchain& toolchain) const;
+  // That the C++ and Fortran compilers each build a program that the debugger can stop in.
+  model::Diagnoses other_languages(const model::Toolchain& toolchain) const;
   model::Diagnosis attaching() const;
   model::Diagnosis gpu_compiler(const std::vector<model::Gpu>& gpus, model::Severity lack) const;
   // Nothing unless the tree's HIP runtime is an AddressSanitizer build.
@@ -25,8 +28,8 @@ class ToolChecks {
  private:
   sys::Output run(sys::Strings argv) const;
   sys::Output debug(const sys::Strings& arguments) const;
-  model::Diagnosis compiler(const std::string& subject, const std::string& command, const std::string& source,
-                            model::Severity lack) const;
+  model::Diagnosis compiler(const std::string& subject, const std::string& command,
+                            const std::string& source) const;
 
   const model::Settings& settings_;
   sys::Variables variables_;

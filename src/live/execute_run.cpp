@@ -5,8 +5,8 @@
 #include "live/plan_run.h"
 #include "live/publish.h"
 #include "live/reuse.h"
-#include "live/scratch.h"
 #include "runner/scheduler.h"
+#include "runner/scratch.h"
 #include "store/planning.h"
 #include "store/run_directory.h"
 #include "store/runs.h"
@@ -86,7 +86,7 @@ class RunExecution {
   std::optional<store::Database> database_;
   HistoryFile history_file_;
   model::History history_;
-  RunScratch scratch_;
+  runner::RunScratch scratch_;
   runner::Options options_;
 };
 

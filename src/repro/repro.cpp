@@ -1,10 +1,10 @@
 #include "repro/repro.h"
 
 #include "dejagnu/runtest.h"
-#include "live/scratch.h"
 #include "repro/plan.h"
 #include "repro/shell_script.h"
 #include "runner/sandbox.h"
+#include "runner/scratch.h"
 #include "store/runs.h"
 #include "sys/clock.h"
 #include "sys/foreground.h"
@@ -25,7 +25,7 @@ Repro::Repro(const model::ReproPlan& plan, const Target& target, live::Execution
     : plan_(plan),
       target_(target),
       execution_(std::move(execution)),
-      scratch_(live::scratch_parent(execution_.scratch)) {
+      scratch_(runner::scratch_parent(execution_.scratch)) {
   execution_.scratch = scratch_.path();
 }
 

@@ -6,7 +6,7 @@
 #include "judge/job_judge.h"
 #include "runner/attempt_task.h"
 #include "runner/next_attempt.h"
-#include "runner/sandbox.h"
+#include "runner/run_resources.h"
 #include "runner/second_asking.h"
 #include "runner/tool_check.h"
 #include "sys/clock.h"
@@ -48,21 +48,11 @@ class Scheduler {
       : run_(run),
         options_(options),
         emit_(listener),
-        tools_sandbox_(run.settings, options.scratch),
-        variables_(tools_sandbox_.tool_variables()),
         judge_(run),
-        driver_(make_driver(run.settings, variables_, options.scratch)),
-        gpus_(run, variables_, options.scratch, options.workers),
-        suite_locks_(options.scratch / "locks"),
-        context_{run.settings,
-                 variables_,
-                 judge_.matcher(),
-                 *driver_,
-                 gpus_,
-                 suite_locks_,
-                 options.scratch,
-                 options.run_directory,
-                 [this] { return stopping_ || sys::stop_requested() || is_past_deadline(); }},
+        resources_(run, judge_.matcher(), options.scratch, options.run_directory, options.workers,
+                   [this] { return stopping_ || sys::stop_requested() || is_past_deadline(); }),
+        context_(resources_.context()),
+        gpus_(context_.gpus),
         retries_left_(run.settings.retry_budget) {}
 
   // An error leaves through here too, and must not wait for attempts to end by themselves.
@@ -302,15 +292,11 @@ class Scheduler {
   model::Run& run_;
   const Options& options_;
   const model::Listener& emit_;
-  // For the GPU probe, and what the driver builds.
-  Sandbox tools_sandbox_;
-  sys::Variables variables_;
   judge::JobJudge judge_;
-  std::unique_ptr<Driver> driver_;
-  gpu::Pool gpus_;
-  gpu::LeaseTable suite_locks_;
   std::atomic<bool> stopping_ = false;
-  RunContext context_;
+  RunResources resources_;
+  const RunContext& context_;
+  gpu::Pool& gpus_;
   int retries_left_;
   std::map<model::JobKey, JobState> jobs_;
   std::multimap<int, JobState*> queue_;

@@ -13,6 +13,8 @@ model::Run read_run_directory(const fs::path& directory);
 // All of it but the attempts, the baseline and the events.
 model::Run read_header(const fs::path& directory);
 
+// Only the directory of a run on Slurm has this file.
+inline constexpr const char* kSlurmRecord = "slurm.json";
 // Where a run on a cluster keeps the run directories of its shards, which count from 1.
 inline fs::path shards_directory(const fs::path& directory) { return directory / "shards"; }
 inline fs::path shard_directory(const fs::path& directory, int index) {

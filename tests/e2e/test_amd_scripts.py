@@ -142,11 +142,11 @@ def test_only_test_rocgdb_raises_the_core_limit(tree):
         assert f"cores {allowed}" in (tree.latest / "gcc/gdb.sum").read_text()
 
 
-def test_build_failures_and_sanitizer_reports_are_listed_but_fail_only_dejaroc_run(tree):
+def test_build_failures_and_sanitizer_reports_fail_and_are_listed(tree):
     tree.add("overflow", ASAN)
     shutil.copy(ROOT / "tests/hard_cases/gdb.hard/no-compile.exp", tree.suite / "gdb.t")
-    status = tree.gnu().split("FINAL TEST STATUS")[1]
-    assert "Build Failures, Which Tested Nothing (1):\n      gdb.t/no-compile.exp" in status
+    status = tree.gnu("--max-failed-retries", 0, exit=1).split("FINAL TEST STATUS")[1]
+    assert "Build Failures (1):\n      gdb.t/no-compile.exp" in status
     assert (
         "Sanitizer Reports (1):\n      gdb.t/overflow.exp: AddressSanitizer: heap-buffer-overflow" in status
     )

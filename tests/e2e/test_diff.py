@@ -70,7 +70,7 @@ def test_a_sum_is_the_baseline_of_each_toolchain(ws):
 def test_a_check_that_the_baseline_passed_may_not_be_skipped(ws):
     new = write_sum(ws, "new.sum", {"a": ["PASS: x"], "b": NEW["b"]})
     output = ws.call("report", new, "--baseline", write_sum(ws, "old.sum", OLD), exit=3)
-    assert "1 check that passed in the baseline now skipped" in output
+    assert "1 check that passed in the baseline did not run" in output
 
 
 def test_report_judges_again_by_another_list_and_changes_nothing(ws):

@@ -68,8 +68,9 @@ def test_broken_tools_are_each_named(ws):
 def test_a_seccomp_filter_is_found_by_doctor_and_by_run(ws):
     subprocess.run(["gcc", "-xc", "-", "-o", ws.root / "no-ptrace"], input=NO_PTRACE.encode(), check=True)
     ws.add("a", "pass a")
-    for args, code in ((["doctor", "--toolchain", "gcc", "--gpu", "off"], 1), (ws.run_args(), 0)):
+    for args, code in ((["doctor", "--toolchain", "gcc", "--gpu", "off"], 1), (ws.run_args(), 2)):
         output = ws.call(
             BIN / "dejaroc", *args, "--gdb", shutil.which("gdb"), program=ws.root / "no-ptrace", exit=code
         )
-        assert "is refused, under a seccomp filter. Cure: in a container, add --cap-add SYS_PTRACE" in output
+        assert "--cap-add SYS_PTRACE" in output
+        assert code == 2 or "is refused, under a seccomp filter" in output

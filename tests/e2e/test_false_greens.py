@@ -99,7 +99,7 @@ def test_skips_count_as_not_run_if_the_tools_are_broken_at_the_end(ws):
     toolchain = broken_compiler(ws, f"[ -e {ws.state}/broken ] && [ ! -e {ws.state}/mended ]")
     output = ws.run(toolchain=toolchain, exit=3)
     assert ws.report().statuses() == {"a": "not-run", "clean": "passed"}
-    assert "could not be built and debugged under gcc: cc1: error: No space left" in output
+    assert "debugged under gcc: the C compiler cannot build a program: cc1: error: No space left" in output
     assert (ws.latest / "gcc/unix/tool-check/1/gdb.log").exists()
     ws.call("report", exit=3)
     (ws.state / "mended").touch()

@@ -157,7 +157,7 @@ def test_one_wrong_no_gpu_answer_is_not_cached(ws):
             gdb_caching_proc have_gpu {} {catch {exec mkdir $::env(HARD_STATE)/asked}}
             if {[have_gpu]} {with_rocm_gpu_lock {pass a}} else {unsupported "no GPU"}""")  # fmt: skip
     ws.call(*on(ws, "0", "-j", 1))
-    assert sorted(ws.report().statuses().values()) == ["passed", "passed", "skipped"]
+    assert sorted(ws.report().statuses().values()) == ["flaky", "passed", "passed"]
 
 
 def test_the_built_in_probe_builds_and_finds_no_device(ws):

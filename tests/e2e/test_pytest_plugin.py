@@ -188,14 +188,14 @@ def test_a_list_of_jobs_runs_exactly_and_events_tell_of_each(ws):
     listing = ws.json("list", "--testsuite", ws.suite, "gdb.t", "gdb.rocm")
     listing["jobs"] = [listing["jobs"][0], listing["jobs"][3]]
     (ws.root / "jobs.json").write_text(json.dumps(listing))
-    ws.run("--jobs-file=jobs.json", "--events=events.jsonl", "--gpu=off", toolchain="gcc,llvm", exit=0)
+    ws.run("--jobs-file=jobs.json", "--events=events.jsonl", "--gpu=off", toolchain="gcc,llvm", exit=3)
     started, *jobs, verdict = map(json.loads, (ws.root / "events.jsonl").read_text().splitlines())
     assert (started["event"], started["jobs"], started["run"]) == ("started", 2, ws.report()["run"])
     assert [(job["file"], job["toolchain"], job["outcome"]) for job in jobs] == [
         ("gdb.t/good.exp", "llvm", "pass"),
         ("gdb.rocm/kernel.exp", "gcc", "skip"),
     ]
-    assert (verdict["event"], verdict["verdict"]) == ("verdict", "pass")
+    assert (verdict["event"], verdict["message"]) == ("verdict", "INCOMPLETE: nothing was tested under gcc")
     assert "lists gdb.t/good.exp [llvm], which" in ws.run("--jobs-file=jobs.json", exit=2)
     (ws.root / "jobs.json").write_text('{"format": 1, "jobs": []}')
     assert "lists no job" in ws.run("--jobs-file=jobs.json", exit=2)

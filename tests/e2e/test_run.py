@@ -164,7 +164,7 @@ def test_toolchains_do_not_share_a_probe_cache(ws):
     ws.add("one", body)
     ws.add("two", body)
     ws.run("-j", 1, toolchain="gcc,llvm")
-    assert (ws.state / "probes").read_text().split() == ["probed"] * 2
+    assert (ws.state / "probes").read_text().split() == ["probed"] * 4, "twice for each toolchain"
 
 
 def test_each_board_is_a_job_and_runtest_gets_its_arguments(ws):

@@ -131,7 +131,8 @@ def test_the_dwarf_assembler_gets_the_same_constants_without_reading_them(ws, gd
         }""")
     tests = ("gdb.dwarf2/count.exp", "gdb.dwarf2/subrange.exp")
     ws.run(*tests, "-j", 1, env={"DEJAGNU": str(ws.root / "init.exp")})
-    one, other = (path.read_text().splitlines() for path in ws.state.iterdir())
+    # The check of the tools loads no assembler.
+    one, other = (text.splitlines() for path in ws.state.iterdir() if "DW_TAG" in (text := path.read_text()))
     assert "DW_TAG_variable" in one[0] and one[:2] == other[:2]
     assert {one[2], other[2]} == {"0", "1"}
 

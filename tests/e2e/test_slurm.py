@@ -262,7 +262,7 @@ def test_a_refusal_is_passed_on_with_the_flag_to_use(slurm, ws, flags, said, cur
 @pytest.mark.parametrize("flag", ["--slurm-time", "-j"])
 def test_a_job_that_slurm_takes_but_would_never_start_is_cancelled(slurm, ws, flag):
     ws.add("good", 'pass "one"')
-    assert "more than the partition work gives" in finish(start(ws, 1, flag, 61), exit=2)
+    assert "can never start in the partition work" in finish(start(ws, 1, flag, 61), exit=2)
     assert slurm.queue() == []
     ws.call("run", "--resume", "latest", flag, 1)
 

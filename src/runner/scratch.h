@@ -2,7 +2,7 @@
 
 #include "sys/files.h"
 
-namespace live {
+namespace runner {
 
 // Where attempts work: --scratch if it is given, else TMPDIR if the suite can take its path.
 fs::path scratch_parent(const fs::path& given);
@@ -20,4 +20,4 @@ class RunScratch {
   sys::TempDir directory_;
 };
 
-}  // namespace live
+}  // namespace runner

@@ -1,4 +1,4 @@
-#include "live/scratch.h"
+#include "runner/scratch.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -7,7 +7,7 @@
 #include "sys/environment.h"
 #include "sys/text.h"
 
-namespace live {
+namespace runner {
 namespace {
 
 constexpr const char* kClaim = "dejaroc.claim";
@@ -51,4 +51,4 @@ RunScratch::RunScratch(const fs::path& given) : directory_(scratch_parent(given)
   remove_abandoned(path().parent_path());
 }
 
-}  // namespace live
+}  // namespace runner
