@@ -39,6 +39,9 @@ void add_rocgdb_flags(flags::Flags& flags, RocgdbOptions& options) {
                "The same in a retry after a timeout (default: 100)");
   flags.option("--optimization", "FLAGS", settings.cflags, "Added to every compile");
   flags.option("--runtestflags", "STRING", options.runtestflags, "Arguments for runtest");
+  // Empty is their default in AMD's script, and a workflow's matrix passes it on.
+  flags.may_be_empty("--optimization");
+  flags.may_be_empty("--runtestflags");
   flags.choice("--check-type", settings.check_type, "The suite's short-read or long-read mode");
   flags.flag("--quiet", options.quiet, "Print less");
   flags.flag("--group-results", options.group_results, "List results as a tree");

@@ -221,6 +221,8 @@ void add_xfail_add(flags::Flags& xfail) {
   flags.require("FILE");
   flags.options("--check", "NAME", entry.checks, Many::repeated,
                 "The exact name of a check; may be repeated (default: the whole file)");
+  // A check may have no name.
+  flags.may_be_empty("--check");
   flags.option("--pattern", "REGEX", entry.pattern, "The checks whose names match");
   flags.options(
       "--kind", "KIND", options.kinds, Many::commas,
@@ -238,6 +240,7 @@ void add_xfail_remove(flags::Flags& xfail) {
   flags.require("ENTRIES");
   flags.options("--check", "NAME", options.removal.checks, Many::repeated,
                 "Only this check; may be repeated");
+  flags.may_be_empty("--check");
   flags.option("--toolchain", "NAME", options.removal.toolchain, "Only entries that name this toolchain");
   flags.option("--reason", "TEXT", options.entry.reason, "Why, for the log");
 }

@@ -36,7 +36,7 @@ void assign(CLI::Option& option, const ConfigEntry& entry) {
   if (entry.values.size() != 1 && option.get_items_expected_max() <= 1)
     sys::fail<sys::UsageError>("{} takes one value, and not a list", source);
   sys::Strings values = entry.number && takes_a_number(option) ? sys::Strings{*entry.number} : entry.values;
-  // As with "--flag=", an empty list then counts as given.
+  // An empty list then counts as given.
   if (values.empty()) values.emplace_back();
   assign(option, values, source);
 }
@@ -145,6 +145,24 @@ void Flags::choice(const std::string& name, const sys::Strings& choices,
 
 void Flags::require(const std::string& name) { app_->get_option(name)->required(); }
 
+void Flags::refuse_empty(const std::string& name, const sys::Strings& values,
+                         const std::string& source) const {
+  // "$A,$B" leaves a comma behind.
+  const auto is_empty = [](const std::string& value) {
+    return value.find_first_not_of(" \t\r\n,") == std::string::npos;
+  };
+  if (!sys::has(may_be_empty_, name) && std::ranges::any_of(values, is_empty))
+    sys::fail<sys::UsageError>("{} is empty; give it a value, or leave it out", source);
+}
+
+void Flags::refuse_empty_arguments() const {
+  for (const CLI::Option* option : app_->parse_order()) {
+    const std::string name = option->get_name();
+    refuse_empty(name, option->results(), option->nonpositional() ? name : "an argument for " + name);
+  }
+  for (const auto& child : subcommands_) child->refuse_empty_arguments();
+}
+
 Flags& Flags::subcommand(const std::string& name, const std::string& description) {
   app_->require_subcommand(0, 1);
   subcommands_.emplace_back(new Flags(app_->add_subcommand(name, description)->fallthrough()));
@@ -188,6 +206,7 @@ int Program::run(sys::Strings arguments) {
   } catch (const CLI::ParseError& error) {
     sys::fail<sys::UsageError>("{}; see --help", error.what());
   }
+  refuse_empty_arguments();
 
   Flags* command = this;
   sys::Strings path;
@@ -211,12 +230,17 @@ int Program::run(sys::Strings arguments) {
 }
 
 void Program::fill_unset(Flags& command, const sys::Strings& path) {
+  const sys::Variables variables = sys::own_variables();
   for (const auto& name : command.settable_names_) {
     CLI::Option& option = *command.app_->get_option("--" + name);
     const std::string variable = "DEJAROC_" + sys::upper(sys::replace_all(name, "-", "_"));
-    if (const auto value = sys::variable(variable); value && option.empty())
-      assign(option, {*value}, variable);
+    const auto value = variables.find(variable);
+    if (value == variables.end() || !option.empty()) continue;
+    command.refuse_empty("--" + name, {value->second}, "the variable " + variable);
+    if (!value->second.empty()) assign(option, {value->second}, variable);
   }
+  if (config_ == ConfigFile::read && config_path_.empty() && variables.contains("DEJAROC_CONFIG"))
+    refuse_empty("--config", {variables.at("DEJAROC_CONFIG")}, "the variable DEJAROC_CONFIG");
   if (config_path_.empty())
     config_path_ = sys::variable("DEJAROC_CONFIG").value_or(fs::exists(kUsualConfig) ? kUsualConfig : "");
   if (config_ == ConfigFile::ignored || config_path_.empty()) return;
@@ -241,7 +265,9 @@ void Program::fill_unset(Flags& command, const sys::Strings& path) {
         section.size() <= path.size() && std::equal(section.begin(), section.end(), path.begin());
     if (!in_scope || !sys::has(command.settable_names_, entry.flag)) continue;
     CLI::Option& option = *command.app_->get_option("--" + entry.flag);
-    if (option.empty()) assign(option, entry);
+    if (!option.empty()) continue;
+    command.refuse_empty("--" + entry.flag, entry.values, fmt::format("{}: {}", entry.place, entry.key));
+    assign(option, entry);
   }
 }
 

@@ -54,6 +54,8 @@ class Flags {
   // Later flags cannot be set by a DEJAROC_* variable or the config file.
   void command_line_only() { settable_ = false; }
   void require(const std::string& name);
+  // An empty value is most often an unset variable, so it is an error for every other flag.
+  void may_be_empty(const std::string& name) { may_be_empty_.push_back(name); }
   Flags& subcommand(const std::string& name, const std::string& description);
   void action(Action action) { action_ = std::move(action); }
 
@@ -68,11 +70,15 @@ class Flags {
   friend class Program;
   template <typename Option>
   Option* declared(Option* option, const std::string& word);
+  // `source` names where the values came from.
+  void refuse_empty(const std::string& name, const sys::Strings& values, const std::string& source) const;
+  void refuse_empty_arguments() const;
 
   CLI::App* app_;
   std::string group_ = "Options";
   bool settable_ = true;
   sys::Strings settable_names_;
+  sys::Strings may_be_empty_;
   sys::Strings typed_;
   sys::Strings* passthrough_ = nullptr;
   Action action_;
