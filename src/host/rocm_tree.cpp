@@ -12,6 +12,9 @@ struct Tree {
   std::string origin;
 };
 
+// A tree with the suite alone is broken. Under another debugger its GPU tests would all skip.
+bool has_rocgdb(const fs::path& root) { return fs::exists(debugger_in(root)) || fs::exists(suite_in(root)); }
+
 std::optional<Tree> find_tree(const fs::path& given) {
   if (!given.empty()) {
     if (!fs::is_directory(given)) sys::fail("--rocm {} is not a directory", given);
@@ -26,7 +29,7 @@ std::optional<Tree> find_tree(const fs::path& given) {
     const fs::path path = absolute_path(*value);
     return Tree{name == std::string_view("THEROCK_BIN_DIR") ? path.parent_path() : path, name};
   }
-  if (fs::exists(debugger_in("/opt/rocm"))) return Tree{"/opt/rocm", "/opt/rocm"};
+  if (has_rocgdb("/opt/rocm")) return Tree{"/opt/rocm", "/opt/rocm"};
   return std::nullopt;
 }
 
@@ -62,7 +65,7 @@ Located locate(const Places& given) {
   if (!given.debugger.empty()) {
     found.debugger = sys::find_program(given.debugger, variables).value_or(given.debugger);
     found.debugger_origin = "--gdb";
-  } else if (tree && (tree->origin != "ROCM_PATH" || fs::exists(debugger_in(tree->root)))) {
+  } else if (tree && (tree->origin != "ROCM_PATH" || has_rocgdb(tree->root))) {
     found.debugger = debugger_in(tree->root);
     found.debugger_origin = tree->origin;
   } else {
