@@ -8,7 +8,7 @@ FLOORS = [
     {"sys"},
     {"model"},
     {"codec", "dejagnu", "host", "judge", "trends"},
-    {"gpu", "report", "store"},
+    {"gpu", "report", "store", "subject"},
     {"runner", "pages", "xfail"},
     {"archive", "doctor", "server"},
     {"live"},

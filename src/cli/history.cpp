@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "flags/common_flags.h"
+#include "model/subject.h"
 #include "report/history_report.h"
 
 // `history` and `flaky`, which look through one window at the stored runs.
@@ -33,8 +34,8 @@ std::string choose_file(const store::Database& database, const std::string& text
   return files[0];
 }
 
-std::vector<trends::SetupChange> shifts_at_start(const store::Database& database,
-                                                 const trends::Series& series) {
+std::vector<model::Difference> shifts_at_start(const store::Database& database,
+                                               const trends::Series& series) {
   if (!series.streak || series.streak->last_good == nullptr) return {};
   const trends::PastResult& good = *series.streak->last_good;
   const trends::PastResult& bad = *series.streak->first_bad;
@@ -43,7 +44,8 @@ std::vector<trends::SetupChange> shifts_at_start(const store::Database& database
   // A shard's host is not the run's.
   before.environment.host = good.host;
   after.environment.host = bad.host;
-  return trends::changes_between(before, after, series.configuration().toolchain);
+  return differences(under_toolchain(subject_of(before), series.configuration().toolchain),
+                     subject_of(after));
 }
 
 int show_history(const Options& options) {

@@ -61,6 +61,7 @@ repro::LocalSetup local_setup(const flags::Flags& flags, const Options& options,
   if (counts("--gpus")) local.gpus = options.gpus;
   if (counts("--gpu-probe")) local.gpu_probe = options.gpu_probe;
   if (flags.given("--cflags")) local.cflags = options.cflags;
+  local.scratch = options.execution.scratch;
   local.board_named = !options.choice.board.empty();
   return local;
 }
@@ -233,6 +234,9 @@ void add_repro(flags::Flags& program) {
   flags.option("--board", "BOARD", options.choice.board, "The job's target board");
   flags.option("--check", "NAME", options.choice.check, "Look only for the failure of this check");
   flags.option("--cflags", "FLAGS", options.cflags, "In place of the run's");
+  // Here an empty value takes away the run's own.
+  flags.may_be_empty("--cflags");
+  flags.may_be_empty("--launcher");
   flags.option("--timeout", "S", local.timeout, 1, "Limit for one debugger command");
   flags.option("--file-timeout", "S", local.file_timeout, 1, "Limit for one try");
 

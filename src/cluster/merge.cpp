@@ -27,13 +27,55 @@ std::string flaw_in(const Run& run) {
   return sound ? "" : "its plan is not that of its shard";
 }
 
+// Adds the tested facts that `known` lacks, and replaces those that it has in doubt.
+void add_unknown(model::Facts& known, const model::Facts& more) {
+  for (const auto& fact : more) {
+    if (fact.scope != model::Scope::tested) continue;
+    const auto same = std::ranges::find_if(
+        known, [&](auto& one) { return one.name == fact.name && one.toolchain == fact.toolchain; });
+    if (same == known.end()) {
+      known.push_back(fact);
+    } else if (!same->doubt.empty()) {
+      *same = fact;
+    }
+  }
+}
+
+// Shards that belong together. One that never began lacks most facts and fits any group, so the group's
+// subject has the facts of all its members.
+struct Group {
+  model::Subject subject;
+  std::set<int> indexes;
+
+  std::vector<model::Difference> differences_from(const model::Subject& other) const {
+    return differences(subject, other, model::Scope::tested);
+  }
+};
+
+Group largest_group(const std::vector<std::pair<const Part*, model::Subject>>& shards) {
+  Group largest;
+  std::set<const Part*> grouped;
+  for (const auto& [founder, first] : shards) {
+    if (grouped.contains(founder)) continue;
+    Group group{first};
+    for (const auto& [part, subject] : shards) {
+      if (!group.differences_from(subject).empty()) continue;
+      add_unknown(group.subject.facts, subject.facts);
+      group.indexes.insert(part->run.shard->index);
+      grouped.insert(part);
+    }
+    if (group.indexes.size() > largest.indexes.size()) largest = std::move(group);
+  }
+  return largest;
+}
+
 std::vector<const Part*> choose_parts(const std::vector<Part>& parts, sys::Strings& gaps) {
-  std::vector<std::pair<const Part*, ShardFacts>> shards;
+  std::vector<std::pair<const Part*, model::Subject>> shards;
   for (const auto& part : parts) {
     if (const std::string flaw = flaw_in(part.run); !flaw.empty()) {
       gaps.push_back(fmt::format("{} is foreign: {}", part.directory, flaw));
     } else {
-      shards.emplace_back(&part, facts_of(part.run));
+      shards.emplace_back(&part, subject_of_shard(part.run));
     }
   }
   if (shards.empty())
@@ -44,21 +86,13 @@ std::vector<const Part*> choose_parts(const std::vector<Part>& parts, sys::Strin
   };
   std::ranges::sort(shards, [&](auto& a, auto& b) { return rank(a.first) < rank(b.first); });
 
-  const ShardFacts* wanted = nullptr;
-  size_t most = 0;
-  for (const auto& candidate : shards) {
-    std::set<int> kin;
-    for (const auto& [part, facts] : shards) {
-      if (facts == candidate.second) kin.insert(part->run.shard->index);
-    }
-    if (kin.size() > most) std::tie(most, wanted) = std::pair(kin.size(), &candidate.second);
-  }
+  const Group group = largest_group(shards);
   std::vector<const Part*> taken;
-  for (const auto& [part, facts] : shards) {
+  for (const auto& [part, subject] : shards) {
     const model::Shard& shard = *part->run.shard;
-    if (facts != *wanted) {
-      gaps.push_back(fmt::format("{} in {} is foreign: {}", label_of(shard), part->directory,
-                                 difference(facts, *wanted)));
+    if (const auto found = group.differences_from(subject); !found.empty()) {
+      gaps.push_back(fmt::format("{} in {} is foreign: it differs in {}", label_of(shard), part->directory,
+                                 describe(found[0])));
     } else if (!taken.empty() && taken.back()->run.shard->index == shard.index) {
       gaps.push_back(fmt::format("{} is repeated: {} was taken, and {} was not", label_of(shard),
                                  taken.back()->directory, part->directory));
@@ -72,6 +106,15 @@ std::vector<const Part*> choose_parts(const std::vector<Part>& parts, sys::Strin
 void keep_common(std::map<std::string, std::string>& all, const std::map<std::string, std::string>& one) {
   std::erase_if(
       all, [&](const auto& pair) { return !one.contains(pair.first) || one.at(pair.first) != pair.second; });
+}
+
+// What the machines do not have in common is unknown of the whole run.
+void add_survey(Run& merged, const Run& shard) {
+  if (!is_surveyed(shard)) return;
+  if (!is_surveyed(merged)) merged.survey = shard.survey;
+  std::erase_if(merged.survey, [&](const model::Fact& fact) {
+    return fact.scope != model::Scope::tested && !sys::has(shard.survey, fact);
+  });
 }
 
 void add_machine(Run& merged, const Run& shard) {
@@ -145,6 +188,7 @@ class Merger {
     run_.started = std::min(run_.started, shard.started);
     run_.baseline.insert(run_.baseline.end(), shard.baseline.begin(), shard.baseline.end());
     add_machine(run_, shard);
+    add_survey(run_, shard);
   }
 
   void add_missing(const std::vector<model::Job>& jobs, const std::string& name) {

@@ -32,7 +32,6 @@ model::History read_timings(const fs::path& path, model::Run& run) {
 model::Shard split_run(const live::PlannedRun& planned, int count, const model::History& history) {
   const model::Run& run = planned.run;
   return {.split = split_plan(run.plan, runner::estimate(run.plan, run.settings.suite, history), count),
-          .suite_hash = hash_suite(run.settings.suite, run.plan),
           .gpu_required_if_found = planned.gpu_demand == live::GpuDemand::if_found};
 }
 

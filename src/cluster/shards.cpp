@@ -4,8 +4,6 @@
 #include <cmath>
 #include <set>
 
-#include "sys/hash.h"
-
 namespace cluster {
 namespace {
 
@@ -50,18 +48,6 @@ Split split_plan(std::vector<model::Job> plan, const std::map<model::JobKey, dou
   }
   for (auto& jobs : split) std::ranges::sort(jobs, [](auto& a, auto& b) { return a.key < b.key; });
   return split;
-}
-
-std::string hash_suite(const fs::path& suite, const std::vector<model::Job>& plan) {
-  std::set<fs::path> files;
-  for (const auto& job : plan) files.insert(job.key.file);
-  std::error_code absent;
-  for (const auto& entry : fs::directory_iterator(suite / "lib", absent)) {
-    if (entry.path().extension() == ".exp") files.insert("lib" / entry.path().filename());
-  }
-  std::string listing;
-  for (const auto& file : files) listing += fmt::format("{} {}\n", file, sys::hash_file(suite / file));
-  return sys::hash(listing);
 }
 
 model::Run shard_of(const model::Run& whole, model::Shard shard) {

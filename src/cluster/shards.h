@@ -22,9 +22,6 @@ using Split = std::vector<std::vector<model::Job>>;
 // jobs and their seconds; each shard is sorted by key.
 Split split_plan(std::vector<model::Job> plan, const std::map<model::JobKey, double>& seconds, int count);
 
-// For model::Shard::suite_hash.
-std::string hash_suite(const fs::path& suite, const std::vector<model::Job>& plan);
-
 // The part of a run that has not begun which falls to the shard, in the run's order.
 model::Run shard_of(const model::Run& whole, model::Shard shard);
 

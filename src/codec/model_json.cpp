@@ -79,15 +79,16 @@ DEFINE_JSON(Settings, suite, debugger, rocm, toolchains, hip_compiler, cflags, r
             launcher, set_variables, unset_variables, passed_variables, suppressions, timeout, retry_timeout,
             file_timeout, retries, retry_budget, retry_delay, keep_build_products, gpu, agent)
 DEFINE_JSON(Job, key, gpu, left_out, why_unrun, has_flaked, known_skips)
-DEFINE_JSON(Shard, index, split, suite_hash, gpu_required_if_found)
+DEFINE_JSON(Shard, index, split, gpu_required_if_found)
 DEFINE_JSON(Gpu, id, vendor, uuid, model, target, driver, host)
 DEFINE_JSON(SickGpu, host, device, time, cause, last_job, previous_job)
 DEFINE_JSON(BrokenTools, toolchain, cause, spoiled)
+DEFINE_JSON(Fact, name, value, digest, scope, toolchain, doubt)
 DEFINE_JSON(Environment, host, system, workers, debugger_version, debugger_hash, dejaroc_version, gpus,
             variables)
 DEFINE_JSON(Policy, strict, fail_on, gpu_required, retry_expected, retry_identical)
 DEFINE_JSON(Configuration, toolchain, board, flags, check_type, gpu, branch)
 DEFINE_JSON(Run, id, origin, started, labels, environment, settings, policy, expectations, plan, scope,
-            baseline_id, sick_gpus, broken_tools, probe_passed, stopped, remarks, shard, gaps)
+            baseline_id, survey, sick_gpus, broken_tools, probe_passed, stopped, remarks, shard, gaps)
 
 }  // namespace model

@@ -11,6 +11,12 @@ constexpr int kRunFormat = 1;
 constexpr int kHistoryFormat = 1;
 constexpr int kJobListFormat = 1;
 
+// Before there were surveys, a shard had one hash for the suite's library and the files of its plan.
+void read_older_facts(const Json& header, model::Run& run) {
+  const std::string hash = header.value("/shard/suite_hash"_json_pointer, "");
+  if (!hash.empty()) run.survey.push_back({"planned test files", hash.substr(0, 12), hash});
+}
+
 }  // namespace
 
 std::string encode_header(const model::Run& run) {
@@ -23,6 +29,7 @@ model::Run decode_header(std::string_view text, std::string_view source) {
   const Json header = parse(text, source);
   require_format(header, kRunFormat, source);
   auto run = reading(source, [&] { return header.get<model::Run>(); });
+  if (run.shard) reading(source, [&] { read_older_facts(header, run); });
   if (!sys::is_plain_word(run.id) || run.id.starts_with('.') || sys::contains(run.id, "/")) {
     sys::fail("{} is malformed: it has no usable run id", source);
   }
@@ -40,6 +47,7 @@ std::optional<std::string> encode_event(const model::Event& event) {
   if (std::holds_alternative<model::ProbePassed>(event)) return dump({{"probe_passed", true}});
   if (const auto* broke = std::get_if<model::ToolsBroke>(&event))
     return dump({{"broken_tools", *broke->tools}});
+  if (const auto* survey = std::get_if<model::Surveyed>(&event)) return dump({{"survey", *survey->facts}});
   if (const auto* remark = std::get_if<model::Remarked>(&event)) return dump({{"remark", remark->text}});
   if (const auto* stop = std::get_if<model::Stopped>(&event)) return dump({{"stopped", stop->reason}});
   return std::nullopt;
@@ -52,6 +60,7 @@ void apply_event(std::string_view line, std::string_view source, model::Run& run
     if (event.contains("probe_passed")) run.probe_passed = true;
     if (event.contains("broken_tools"))
       add_broken_tools(run, event["broken_tools"].get<model::BrokenTools>());
+    if (event.contains("survey")) event["survey"].get_to(run.survey);
     if (event.contains("remark")) run.remarks.push_back(event["remark"].get<std::string>());
     if (event.contains("stopped")) event["stopped"].get_to(run.stopped);
   });

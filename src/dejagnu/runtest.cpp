@@ -30,8 +30,8 @@ Installation find_installation(const sys::Variables& variables) {
 
 std::optional<fs::path> gdbserver_beside(const fs::path& debugger) {
   const fs::path beside = fs::weakly_canonical(debugger).parent_path();
-  for (const fs::path& server : {fs::path(debugger.native() + "server"), beside / "gdbserver",
-                                 beside / "../gdbserver/gdbserver", debugger.parent_path() / "gdbserver"}) {
+  for (const fs::path& server :
+       {fs::path(debugger.native() + "server"), beside / "gdbserver", beside / "../gdbserver/gdbserver"}) {
     if (auto found = sys::find_program(server, {})) return found;
   }
   return std::nullopt;

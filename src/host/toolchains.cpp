@@ -21,16 +21,6 @@ std::string llvm_program(const sys::Strings& names, const sys::Variables& variab
   return names[0];
 }
 
-// Attempts run in another directory.
-std::string with_absolute_program(std::string_view command) {
-  if (std::error_code error; sys::contains(command, "/") && fs::exists(command, error)) {
-    return sys::shell_quote(fs::absolute(command).lexically_normal().native());
-  }
-  sys::Strings words = sys::shell_words(command);
-  if (!words.empty() && sys::contains(words[0], "/")) words[0] = fs::absolute(words[0]).lexically_normal();
-  return sys::shell_line(words);
-}
-
 model::Toolchain name_toolchain(const std::string& specification, const sys::Variables& variables) {
   const size_t equals = specification.find('=');
   if (equals == std::string::npos) {
@@ -57,6 +47,15 @@ model::Toolchain name_toolchain(const std::string& specification, const sys::Var
 }
 
 }  // namespace
+
+std::string with_absolute_program(std::string_view command) {
+  if (std::error_code error; sys::contains(command, "/") && fs::exists(command, error)) {
+    return sys::shell_quote(fs::absolute(command).lexically_normal().native());
+  }
+  sys::Strings words = sys::shell_words(command);
+  if (!words.empty() && sys::contains(words[0], "/")) words[0] = fs::absolute(words[0]).lexically_normal();
+  return sys::shell_line(words);
+}
 
 std::vector<model::Toolchain> name_toolchains(const sys::Strings& specifications,
                                               const sys::Variables& variables) {

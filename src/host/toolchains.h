@@ -9,6 +9,9 @@ namespace host {
 std::vector<model::Toolchain> name_toolchains(const sys::Strings& specifications,
                                               const sys::Variables& variables);
 
+// A compiler command that also works in another directory, as attempts need.
+std::string with_absolute_program(std::string_view command);
+
 // Fills in the version and what is missing. Throws, with the cure, if the C compiler is missing or broken.
 void examine_toolchain(model::Toolchain& toolchain, const sys::Variables& variables);
 

@@ -2,6 +2,7 @@
 
 #include "doctor/doctor.h"
 #include "judge/verdict.h"
+#include "live/background_survey.h"
 #include "live/plan_run.h"
 #include "live/publish.h"
 #include "live/reuse.h"
@@ -51,36 +52,33 @@ class RunExecution {
     auto recorder = store::Recorder::create(directory, run_);
     if (database_) store::seal_run(*database_, run_, directory);
     if (execution_.out.empty() && run_.origin != model::Origin::repro) store::mark_latest(directory);
-    return carry_out(directory, recorder, observer, Reuse::AttemptsSeen::all);
+    return carry_out(directory, recorder, observer, AttemptsSeen::all);
   }
 
   model::JudgedRun carry_out(const fs::path& directory, store::Recorder& recorder,
-                             const RunObserver& observer, Reuse::AttemptsSeen seen) {
-    if (!database_ || run_.origin == model::Origin::repro)
-      return work(directory, recorder, observer, nullptr);
-    Reuse reuse(run_, scratch_.path());
-    const bool reusing = execution_.reuse && seen == Reuse::AttemptsSeen::all;
-    model::JudgedRun judged = work(directory, recorder, observer, reusing ? &reuse : nullptr);
-    reuse.remember(*database_, judged, seen);
+                             const RunObserver& observer, AttemptsSeen seen,
+                             std::optional<subject::Survey> made = {}) {
+    sys::catch_stop_signals();
+    if (database_) store::note_location(*database_, run_, directory);
+    BackgroundSurvey survey(run_, scratch_.path(), recorder, std::move(made));
+    observer.started(run_, directory);
+    const model::Listener listener = [&](const model::Event& event) {
+      survey.record(event);
+      observer.listener(event);
+    };
+    const bool keeps_keys = database_ && run_.origin != model::Origin::repro;
+    if (keeps_keys && execution_.reuse && seen == AttemptsSeen::all)
+      take_earlier_results(*database_, survey.get(), run_, directory, listener);
+    options_.run_directory = fs::absolute(directory);
+    runner::execute(run_, options_, listener);
+    survey.finish();
+    model::JudgedRun judged =
+        conclude(std::move(run_), directory, database_ ? &*database_ : nullptr, history_file_, execution_);
+    if (keeps_keys) remember_results(*database_, survey.get(), judged, seen);
     return judged;
   }
 
  private:
-  model::JudgedRun work(const fs::path& directory, store::Recorder& recorder, const RunObserver& observer,
-                        Reuse* reuse) {
-    sys::catch_stop_signals();
-    if (database_) store::note_location(*database_, run_, directory);
-    observer.started(run_, directory);
-    const model::Listener listener = [&](const model::Event& event) {
-      recorder.record(event);
-      observer.listener(event);
-    };
-    if (reuse != nullptr) reuse->take_earlier_results(*database_, run_, directory, listener);
-    options_.run_directory = fs::absolute(directory);
-    runner::execute(run_, options_, listener);
-    return conclude(std::move(run_), directory, database_ ? &*database_ : nullptr, history_file_, execution_);
-  }
-
   model::Run run_;
   const ExecutionOptions& execution_;
   std::optional<store::Database> database_;
@@ -97,19 +95,17 @@ bool has_gpu_jobs_left(const model::Run& run) {
   });
 }
 
-// One verdict must not rest on two debuggers. The GPUs may differ, as on another node.
-void require_same_tools(model::Run& run) {
-  if (!run.settings.is_dejagnu()) return;
+// The run as it would be if it began now.
+model::Run begun_here(const model::Run& run) {
   model::Run here{.settings = run.settings};
-  examine_tools(here);
-  if (here.environment.debugger_hash != run.environment.debugger_hash ||
-      here.environment.debugger_version != run.environment.debugger_version) {
-    sys::fail("the debugger {} has changed since run {} began; start a new run", run.settings.debugger,
-              run.id);
-  }
-  if (here.settings.toolchains != run.settings.toolchains) {
-    sys::fail("the compilers have changed since run {} began; start a new run", run.id);
-  }
+  describe_machine(here);
+  if (run.settings.is_dejagnu()) examine_tools(here);
+  return here;
+}
+
+// The GPUs may differ, as on another node.
+void take_gpus(model::Run& run, const model::Run& here) {
+  if (!run.settings.is_dejagnu()) return;
   // They would be skipped, and the checks that passed on a GPU before would vouch for them.
   if (run.policy.gpu_required && !run.environment.gpus.empty() && here.environment.gpus.empty() &&
       has_gpu_jobs_left(run)) {
@@ -145,14 +141,33 @@ fs::path directory_to_resume(const std::string& name, const fs::path& database) 
   return found.directory;
 }
 
+void require_same_subject(const model::Run& run, const model::Run& here) {
+  sys::Strings changes;
+  for (const auto& difference : differences(subject_of(run), subject_of(here), model::Scope::tested))
+    changes.push_back(describe(difference));
+  if (changes.empty()) return;
+  sys::fail("what is tested has changed since run {} began: {}; put that back, or start a new run", run.id,
+            sys::join(changes, ", "));
+}
+
 model::JudgedRun resume_run(const fs::path& directory, const ExecutionOptions& execution,
                             const RunObserver& observer) {
   auto recorder = store::Recorder::reopen(directory);
   model::Run run = store::read_run_directory(directory);
-  require_same_tools(run);
+  model::Run here = begun_here(run);
+  std::optional<subject::Survey> survey;
+  if (is_surveyed(run)) {
+    here.survey =
+        survey.emplace(here.settings, run.plan, runner::RunScratch(execution.scratch).path()).facts();
+  } else if (run.shard && run.attempts.empty()) {
+    // It was only planned, perhaps on a login node.
+    run.environment.variables = here.environment.variables;
+  }
+  require_same_subject(run, here);
+  take_gpus(run, here);
   record_machine(run, directory, recorder, workers_of(execution));
   return RunExecution(std::move(run), execution)
-      .carry_out(directory, recorder, observer, Reuse::AttemptsSeen::part);
+      .carry_out(directory, recorder, observer, AttemptsSeen::part, std::move(survey));
 }
 
 fs::path directory_for(const model::Run& run, const ExecutionOptions& execution) {

@@ -21,7 +21,9 @@ model::JudgedRun execute_run(model::Run run, const ExecutionOptions& execution, 
 
 // The directory of the RUN that is to be resumed.
 fs::path directory_to_resume(const std::string& name, const fs::path& database);
-// Finishes the run with the settings that it began with. Refuses if its debugger or compilers have changed.
+// One verdict must not rest on two subjects. Throws if `here` tests something else than the run did.
+void require_same_subject(const model::Run& run, const model::Run& here);
+// Finishes the run with the settings that it began with. Refuses if what it tests has changed.
 model::JudgedRun resume_run(const fs::path& directory, const ExecutionOptions& execution,
                             const RunObserver& observer);
 

@@ -11,6 +11,7 @@
 #include "host/toolchains.h"
 #include "judge/verdict.h"
 #include "runner/plan.h"
+#include "subject/runtest_arguments.h"
 #include "sys/clock.h"
 #include "sys/files.h"
 #include "sys/hash.h"
@@ -73,6 +74,8 @@ PlannedRun select_jobs(const RunRequest& request) {
   dejagnu::require_suite(settings.suite);
   settings.toolchains = host::name_toolchains(selection.toolchains, host::attempt_variables(settings));
   if (settings.toolchains.empty()) sys::fail<sys::UsageError>("--toolchain names no toolchain");
+  subject::settle_runtest_arguments(settings);
+  if (settings.debugger != located.debugger) planned.located.debugger_origin = "GDB=";
 
   std::set<model::JobKey> failed;
   sys::Strings items = selection.tests;

@@ -46,24 +46,38 @@ void bring_files(const store::Database& database, const archive::FoundRun& from,
   }
 }
 
+// The other toolchains' jobs are still reused when only one's compilers are in doubt.
+sys::Strings doubts_of(const model::Subject& subject) {
+  sys::Strings remarks;
+  for (const auto& fact : subject.facts) {
+    const std::string remark = fmt::format(
+        "Nothing was reused{}: {}.", fact.toolchain.empty() ? "" : " under " + fact.toolchain, fact.doubt);
+    if (!fact.doubt.empty() && !sys::has(remarks, remark)) remarks.push_back(remark);
+  }
+  return remarks;
+}
+
 }  // namespace
 
-Reuse::Reuse(const model::Run& run, const fs::path& scratch)
-    : inputs_(std::async(std::launch::async, [settings = run.settings, plan = run.plan, scratch] {
-        return runner::InputKeys(settings, plan, scratch);
-      })) {}
-
-void Reuse::take_earlier_results(const store::Database& database, model::Run& run, const fs::path& directory,
-                                 const model::Listener& listener) {
-  const runner::InputKeys& inputs = inputs_.get();
-  if (!inputs.doubt().empty()) {
-    run.remarks.push_back(fmt::format("Nothing was reused: {}.", inputs.doubt()));
-    listener(model::Remarked{run.remarks.back()});
+std::optional<std::string> reuse_key(const model::Subject& subject, const model::Job& job,
+                                     const std::optional<std::string>& test) {
+  // Even the host-only files of gdb.rocm use more of the HIP compiler than the facts cover.
+  if (!test || job.gpu != model::GpuNeed::none || job.key.file.starts_with("gdb.rocm/")) return std::nullopt;
+  model::Subject own = under_toolchain(subject, job.key.toolchain);
+  for (auto& fact : own.facts) {
+    if (fact.name == model::kTestFiles) fact.digest = *test + label_of(job.key);
   }
+  return digest_of(own, model::Scope::machine);
+}
+
+void take_earlier_results(const store::Database& database, const subject::Survey& survey, model::Run& run,
+                          const fs::path& directory, const model::Listener& listener) {
+  const model::Subject subject = subject_of(run);
+  for (const auto& remark : doubts_of(subject)) listener(model::Remarked{run.remarks.emplace_back(remark)});
   const judge::JobJudge judge(run);
   std::map<std::string, Source> sources;
   for (const auto& job : run.plan) {
-    const auto key = inputs.key_of(job.key);
+    const auto key = reuse_key(subject, job, survey.digest_of_test(job.key.file));
     const auto id = key ? store::find_reusable(database, *key) : std::nullopt;
     if (!id) continue;
     if (!sources.contains(*id)) load(sources[*id], database, *id);
@@ -82,13 +96,14 @@ void Reuse::take_earlier_results(const store::Database& database, model::Run& ru
   }
 }
 
-void Reuse::remember(const store::Database& database, const model::JudgedRun& judged, AttemptsSeen seen) {
-  const runner::InputKeys& inputs = inputs_.get();
-  const bool trustworthy = seen == AttemptsSeen::all && inputs.held_since(judged.run.started);
+void remember_results(const store::Database& database, const subject::Survey& survey,
+                      const model::JudgedRun& judged, AttemptsSeen seen) {
+  const model::Subject subject = subject_of(judged.run);
+  const bool trustworthy = seen == AttemptsSeen::all && survey.held_since(judged.run.started);
   sys::Strings good;
   sys::Strings bad;
   for (const auto& job : judged.judgement.jobs) {
-    const auto key = inputs.key_of(job.key());
+    const auto key = reuse_key(subject, *job.job, survey.digest_of_test(job.key().file));
     if (!key || job.deciding == nullptr) continue;
     if (!is_settled(job)) {
       bad.push_back(*key);

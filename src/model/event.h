@@ -26,6 +26,10 @@ struct ToolsBroke {
   const BrokenTools* tools = nullptr;
 };
 
+struct Surveyed {
+  const Facts* facts = nullptr;
+};
+
 struct Remarked {
   std::string text;
 };
@@ -43,8 +47,8 @@ struct Progress {
   std::optional<double> seconds_left;
 };
 
-using Event =
-    std::variant<AttemptFinished, GpuFellSick, ProbePassed, ToolsBroke, Remarked, Stopped, Progress>;
+using Event = std::variant<AttemptFinished, GpuFellSick, ProbePassed, ToolsBroke, Surveyed, Remarked, Stopped,
+                           Progress>;
 using Listener = std::function<void(const Event&)>;
 
 }  // namespace model

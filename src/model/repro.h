@@ -7,12 +7,6 @@ namespace model {
 // A run is the user's own if their database started it, where it still is.
 enum class Provenance { own, foreign };
 
-struct Difference {
-  std::string what;
-  std::string there;
-  std::string here;
-};
-
 // A setting of a foreign run that is not applied.
 struct UnappliedSetting {
   std::string what;

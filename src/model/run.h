@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "model/expectation.h"
+#include "model/fact.h"
 #include "model/settings.h"
 
 namespace model {
@@ -100,8 +101,6 @@ struct Shard {
   int index = 1;
   // The jobs of every shard.
   std::vector<std::vector<Job>> split;
-  // Of the whole plan's test files and the suite's library; the suite's path may differ between machines.
-  std::string suite_hash;
   // GPU jobs become required once a machine that works on this shard turns out to have a GPU.
   bool gpu_required_if_found = false;
 
@@ -135,6 +134,8 @@ struct Run {
 
   // A deque, so that judged results can point at attempts while more arrive.
   std::deque<Attempt> attempts;
+  // What the survey found. subject_of() adds the facts that the other fields hold.
+  Facts survey;
   std::vector<SickGpu> sick_gpus;
   std::vector<BrokenTools> broken_tools;
   bool probe_passed = false;

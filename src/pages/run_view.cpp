@@ -3,6 +3,7 @@
 #include <set>
 
 #include "judge/comparison.h"
+#include "model/subject.h"
 #include "report/json_values.h"
 #include "report/wording.h"
 #include "sys/clock.h"
@@ -141,33 +142,11 @@ void add_files(Json& view, const model::Judgement& judgement, Files files, Slice
   view["files"] = std::move(table);
 }
 
-Json setup_json(const model::Run& run) {
+Json facts_json(const model::Run& run) {
   Json rows = Json::array();
-  const auto add = [&](const std::string& what, const std::string& value) {
-    if (!value.empty()) rows.push_back({{"what", what}, {"value", value}});
-  };
-  const model::Environment& environment = run.environment;
-  const model::Configuration configuration = configuration_of(run, {});
-  add("debugger", environment.debugger_version);
-  add("debugger path", run.settings.debugger);
-  add("debugger build", environment.debugger_hash.substr(0, 12));
-  for (const auto& toolchain : run.settings.toolchains) add("compiler " + toolchain.name, toolchain.version);
-  add("suite", run.settings.suite);
-  add("flags", configuration.flags);
-  add("check type", configuration.check_type);
-  add("launcher", sys::shell_line(run.settings.launcher));
-  add("host", environment.host);
-  add("system", environment.system);
-  add("workers", environment.workers > 0 ? std::to_string(environment.workers) : "");
-  for (const auto& gpu : environment.gpus) {
-    add("GPU " + gpu.id,
-        std::string(sys::trim(fmt::format("{} {}{}", gpu.model, gpu.target,
-                                          gpu.driver.empty() ? "" : ", driver " + gpu.driver))));
+  for (const auto& fact : subject_of(run).facts) {
+    if (!fact.value.empty()) rows.push_back({{"what", label_of(fact)}, {"value", fact.value}});
   }
-  for (const auto& list : run.expectations) add("expectations " + list.name, list.version);
-  add("dejaroc", environment.dejaroc_version);
-  for (const auto& [key, value] : run.labels) add("label " + key, value);
-  for (const auto& [name, value] : environment.variables) add("variable " + name, value);
   return rows;
 }
 
@@ -180,19 +159,11 @@ const JobResult* find_job(const model::Judgement& judgement, const model::JobKey
 }
 
 Json changes_json(const model::Run& before, const model::Run& after, const std::string& toolchain) {
-  sys::Strings names = {toolchain};
-  for (const auto& one : after.settings.toolchains) {
-    if (toolchain.empty()) names.push_back(one.name);
-  }
+  const model::Subject earlier = subject_of(before);
   Json changes = Json::array();
-  for (const auto& name : names) {
-    for (const auto& found : trends::changes_between(before, after, name)) {
-      Json change = {{"what", found.what == "compiler" ? "compiler " + name : found.what},
-                     {"before", found.before},
-                     {"after", found.after}};
-      if (!sys::has(changes, change)) changes.push_back(std::move(change));
-    }
-  }
+  for (const auto& found :
+       differences(toolchain.empty() ? earlier : under_toolchain(earlier, toolchain), subject_of(after)))
+    changes.push_back({{"what", label_of(found)}, {"before", found.before}, {"after", found.after}});
   return changes;
 }
 
@@ -213,7 +184,7 @@ Json run_view(const model::JudgedRun& judged, const model::JudgedRun* previous,
   add_lists(view, judged);
   add_files(view, judged.judgement, files, slice);
   view["timeline"] = timeline_json(judged);
-  view["setup"] = setup_json(judged.run);
+  view["setup"] = facts_json(judged.run);
   return view;
 }
 

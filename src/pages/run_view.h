@@ -29,7 +29,7 @@ using EarlierAttempts = std::map<model::JobKey, model::Attempt>;
 codec::Json run_view(const model::JudgedRun& judged, const model::JudgedRun* previous,
                      const EarlierAttempts& earlier, Files files, Slice slice);
 
-// What judge::changes_between finds, under any toolchain of the later run, or only the one that is named.
+// The facts that differ, under any toolchain, or only the one that is named.
 codec::Json changes_json(const model::Run& before, const model::Run& after,
                          const std::string& toolchain = {});
 

@@ -225,6 +225,7 @@ std::string run_heading(const model::Run& run, std::string_view debugger_origin,
     for (const auto& missing : toolchain.missing)
       add("", fmt::format("{} is not installed; files that need it are skipped", missing));
   }
+  if (settings.is_dejagnu()) add("setup", setup_text(run));
   for (const auto& gpu : run.environment.gpus) {
     add("GPU " + gpu.id + (gpu.host.empty() ? "" : " on " + gpu.host),
         gpu.model.empty() ? "as named by --gpus"

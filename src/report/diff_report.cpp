@@ -3,6 +3,7 @@
 #include <span>
 
 #include "report/json_values.h"
+#include "report/wording.h"
 #include "sys/clock.h"
 
 namespace report {
@@ -110,7 +111,8 @@ std::string side_line(const char* letter, const std::string& name, const judge::
                            label_of(run, "commit").substr(0, 12), run.stopped, sys::join(run.gaps, ", ")}) {
     if (!fact.empty()) facts.push_back(fact);
   }
-  return printable(fmt::format("{}  {}: {}", letter, name, sys::join(facts, ", "))) + "\n";
+  return printable(fmt::format("{}  {}: {}", letter, name, sys::join(facts, ", "))) + "\n   " +
+         printable(setup_text(run)) + "\n";
 }
 
 std::string conclusion(const judge::Diff& diff) {

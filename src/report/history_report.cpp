@@ -75,8 +75,9 @@ std::string streak_text(const ExplainedSeries& explained) {
   };
   std::vector<std::vector<Cell>> rows;
   rows.reserve(explained.changes.size());
-  for (const auto& [what, before, after] : explained.changes)
-    rows.push_back({{"    " + what}, {fmt::format("{} -> {}", value(before), value(after))}});
+  for (const auto& change : explained.changes)
+    rows.push_back(
+        {{"    " + change.what}, {fmt::format("{} -> {}", value(change.before), value(change.after))}});
   return text + table(rows, 2);
 }
 
@@ -104,8 +105,8 @@ Json streak_json(const ExplainedSeries& explained) {
   if (!explained.series.streak) return {};
   const trends::Streak& streak = *explained.series.streak;
   Json changes = Json::array();
-  for (const auto& [what, before, after] : explained.changes)
-    changes.push_back({{"what", what}, {"before", before}, {"after", after}});
+  for (const auto& change : explained.changes)
+    changes.push_back({{"what", change.what}, {"before", change.before}, {"after", change.after}});
   return {{"began", streak.first_bad->run},
           {"runs", streak.runs},
           {"signature", streak.first_alike->signature},

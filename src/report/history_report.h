@@ -9,7 +9,7 @@ namespace report {
 // A file's results under one configuration, and what changed where its newest failure began.
 struct ExplainedSeries {
   trends::Series series;
-  std::vector<trends::SetupChange> changes;
+  std::vector<model::Difference> changes;
 };
 
 struct FileHistory {

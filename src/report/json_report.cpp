@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "model/subject.h"
 #include "report/json_values.h"
 #include "report/wording.h"
 #include "sys/clock.h"
@@ -65,6 +66,19 @@ Json sick_gpus_json(const model::Run& run) {
   return list;
 }
 
+Json facts_json(const model::Run& run) {
+  Json facts = Json::array();
+  for (const auto& fact : subject_of(run).facts) {
+    facts.push_back({{"name", fact.name},
+                     {"value", fact.value},
+                     {"digest", or_null(fact.digest)},
+                     {"scope", fact.scope},
+                     {"toolchain", or_null(fact.toolchain)},
+                     {"doubt", or_null(fact.doubt)}});
+  }
+  return facts;
+}
+
 }  // namespace
 
 Json job_json(const model::JobResult& job) {
@@ -111,6 +125,7 @@ Json run_json(const model::JudgedRun& judged) {
       {"seconds", seconds_of(run)},
       {"labels", run.labels},
       {"environment", run.environment},
+      {"facts", facts_json(run)},
       {"baseline", or_null(run.baseline_id)},
       {"toolchains", std::move(toolchains)},
       {"problems", std::move(problems)},

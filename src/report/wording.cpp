@@ -1,5 +1,7 @@
 #include "report/wording.h"
 
+#include <set>
+
 namespace report {
 
 using model::Kind;
@@ -58,6 +60,16 @@ std::string verdict_line(const model::Judgement& judgement) {
   return fmt::format("{}: {} passed, and {}", verdict, sys::count_of(checks[model::Outcome::pass], "check"),
                      old == 0 ? "no job failed"
                               : fmt::format("{} failed only as in the baseline", sys::count_of(old, "job")));
+}
+
+std::string setup_text(const model::Run& run) {
+  std::set<std::string> boards;
+  for (const auto& job : run.plan) boards.insert(job.key.board);
+  const model::Configuration configuration = configuration_of(run, {});
+  return fmt::format("board {}, check type {}, {}",
+                     boards.empty() ? "none" : sys::join({boards.begin(), boards.end()}, " and "),
+                     configuration.check_type,
+                     configuration.flags.empty() ? "no flags" : "flags " + configuration.flags);
 }
 
 }  // namespace report

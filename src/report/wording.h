@@ -21,4 +21,7 @@ std::string repro_command(const model::JudgedRun& judged, const model::JobKey& j
 // "FAIL: 2 jobs failed".
 std::string verdict_line(const model::Judgement& judgement);
 
+// "board unix, check type check, flags -O2".
+std::string setup_text(const model::Run& run);
+
 }  // namespace report

@@ -1,13 +1,14 @@
 #include "repro/plan.h"
 
-#include <set>
-
 #include "dejagnu/suite.h"
 #include "host/toolchains.h"
 #include "live/plan_run.h"
 #include "repro/inert.h"
 #include "runner/plan.h"
+#include "runner/scratch.h"
 #include "store/seal.h"
+#include "subject/runtest_arguments.h"
+#include "subject/survey.h"
 
 namespace repro {
 namespace {
@@ -40,12 +41,14 @@ class Planner {
     model::Run& run = plan_.run;
     run.origin = model::Origin::repro;
     here_.toolchains = {find_toolchain()};
+    subject::settle_runtest_arguments(here_);
     require_test();
     run.plan = runner::make_plan(here_, {job_.file}, {job_.board});
     if (auto list = entries_for_rerun(original_, job_); !list.entries.empty()) run.expectations = {list};
     live::stamp_run(run, {{"repro_of", original_.id}});
     live::examine_tools(run);
-    compare();
+    run.survey = subject::Survey(here_, {}, runner::RunScratch(local_.scratch).path()).facts();
+    plan_.differences = differences_here(original_, run);
     return std::move(plan_);
   }
 
@@ -194,33 +197,6 @@ class Planner {
     }
   }
 
-  void compare() {
-    const model::Environment& before = original_.environment;
-    const model::Environment& now = plan_.run.environment;
-    const auto note = [&](const char* what, const std::string& there, const std::string& here) {
-      if (there != here) plan_.differences.push_back({what, there, here});
-    };
-    const auto of_gpus = [](const model::Environment& environment, std::string model::Gpu::*field) {
-      std::set<std::string> values;
-      for (const auto& gpu : environment.gpus) values.insert(gpu.*field);
-      return sys::join({values.begin(), values.end()}, ", ");
-    };
-    note("debugger", before.debugger_version, now.debugger_version);
-    if (before.debugger_version == now.debugger_version && !before.debugger_hash.empty())
-      note("debugger's build", before.debugger_hash.substr(0, 12), now.debugger_hash.substr(0, 12));
-    const model::Toolchain* toolchain = model::find_toolchain(there_, job_.toolchain);
-    note("compiler", toolchain != nullptr ? toolchain->version : "", here_.toolchains[0].version);
-    if (toolchain != nullptr)
-      note("missing compilers", sys::join(toolchain->missing, ", "),
-           sys::join(here_.toolchains[0].missing, ", "));
-    note("GPU", of_gpus(before, &model::Gpu::model), of_gpus(now, &model::Gpu::model));
-    note("GPU target", configuration_of(original_, job_).gpu, configuration_of(plan_.run, job_).gpu);
-    note("driver", of_gpus(before, &model::Gpu::driver), of_gpus(now, &model::Gpu::driver));
-    note("flags", configuration_of(original_, job_).flags, configuration_of(plan_.run, job_).flags);
-    note("system", before.system, now.system);
-    note("host", before.host, now.host);
-  }
-
   const model::Run& original_;
   const Settings& there_;
   model::JobKey job_;
@@ -235,6 +211,13 @@ class Planner {
 bool is_of_the_moment(const std::string& variable) {
   return variable == "TERM" || variable.starts_with("SLURM_") || variable.ends_with("_VISIBLE_DEVICES") ||
          variable == "GPU_DEVICE_ORDINAL";
+}
+
+std::vector<model::Difference> differences_here(const model::Run& original, const model::Run& repro) {
+  auto found = differences(subject_of(original), subject_of(repro));
+  // A repro always has labels, lists and workers of its own.
+  std::erase_if(found, [](auto& one) { return one.scope == model::Scope::context && one.what != "host"; });
+  return found;
 }
 
 bool is_own_run(const model::JudgedRun& original, const fs::path& database) {

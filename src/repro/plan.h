@@ -24,10 +24,14 @@ struct LocalSetup {
   std::optional<sys::Strings> gpus;
   std::optional<std::string> gpu_probe;
   fs::path lock_directory;
+  fs::path scratch;
 };
 
 // A variable that says where a run was, or which devices it was granted, and is wrong at any other time.
 bool is_of_the_moment(const std::string& variable);
+
+// What may keep a repro from behaving as the original did.
+std::vector<model::Difference> differences_here(const model::Run& original, const model::Run& repro);
 
 // Whether this database started the run, in the directory that it was read from.
 bool is_own_run(const model::JudgedRun& original, const fs::path& database);

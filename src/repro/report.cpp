@@ -27,9 +27,9 @@ std::string differences_text(const model::ReproPlan& plan, const report::Style& 
   if (plan.differences.empty()) return "The debugger, compiler, driver and GPU are the same as there.\n";
   const auto shown = [](const std::string& value) { return value.empty() ? "none on record" : value; };
   std::vector<std::vector<report::Cell>> rows;
-  for (const auto& [what, there, here] : plan.differences) {
-    rows.push_back({{"  " + what}, {"there"}, {sys::shorten(shown(there), kLongestValue)}});
-    rows.push_back({{""}, {"here"}, {here.empty() ? "none" : here}});
+  for (const auto& one : plan.differences) {
+    rows.push_back({{"  " + one.what}, {"there"}, {sys::shorten(shown(one.before), kLongestValue)}});
+    rows.push_back({{""}, {"here"}, {one.after.empty() ? "none" : sys::shorten(one.after, kLongestValue)}});
   }
   return style.paint(report::Colour::bold, "What differs here") + "\n" + report::table(rows, 3);
 }
@@ -89,7 +89,8 @@ std::string repro_heading(const model::JudgedRun& original, const Target& target
               : fmt::format("  {}  (in {} of {})\n",
                             printable(sys::shorten(report::headline(*target.failures[0].failure), 300)),
                             target.attempts.failures, sys::count_of(target.attempts.tries, "attempt"));
-  const model::Run tools{.environment = plan.run.environment, .settings = plan.run.settings};
+  const model::Run tools{
+      .environment = plan.run.environment, .settings = plan.run.settings, .plan = plan.run.plan};
   return text + others_text(original, target) + "\n" + report::run_heading(tools, "", "") + "\n" +
          differences_text(plan, style) + withheld_text(plan, style);
 }
@@ -138,8 +139,8 @@ std::string repro_json(const model::JudgedRun& original, const Target& target, c
                 {"detail", failure->detail}};
   };
   Json differences = Json::array();
-  for (const auto& [what, there, here] : plan.differences)
-    differences.push_back({{"what", what}, {"there", there}, {"here", here}});
+  for (const auto& one : plan.differences)
+    differences.push_back({{"what", one.what}, {"there", one.before}, {"here", one.after}});
   Json withheld = Json::array();
   for (const auto& [what, value] : plan.withheld) withheld.push_back({{"what", what}, {"value", value}});
   const trends::Rate rate = tries.rate();

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "model/subject.h"
 #include "store/sql.h"
 #include "store/trials.h"
 #include "sys/hash.h"
@@ -89,13 +90,13 @@ void add_trial(Totals& totals, int64_t file, Status status, const AttemptCosts& 
   }
 }
 
-// Only a commit label says that the suite, too, was the same. Other lists may give another status.
-std::string build_of(const model::Run& run, const std::string& toolchain) {
+// The runs that can show one another's failures to be flakes. The commit label vouches for what no fact
+// covers, and other lists may give another status.
+std::string kin_of(const model::Run& run, const std::string& toolchain) {
   const std::string commit = label_of(run, "commit");
-  if (commit.empty()) return {};
-  const model::Toolchain* compilers = find_toolchain(run.settings, toolchain);
-  sys::Strings parts = {commit, run.environment.debugger_hash, run.environment.debugger_version,
-                        compilers == nullptr ? "" : compilers->version};
+  const auto tested = digest_of(under_toolchain(subject_of(run), toolchain), model::Scope::tested);
+  if (commit.empty() || !tested) return {};
+  sys::Strings parts = {commit, *tested};
   for (const auto& list : run.expectations) parts.push_back(list.version);
   return sys::hash(sys::join(parts, "\n")).substr(0, 16);
 }
@@ -147,7 +148,7 @@ void index_run(const Database& database, int64_t run, const model::JudgedRun& ju
   for (const auto& [key, totals] : configurations) {
     for (const auto& [host, packed] : totals.trials) {
       add_trials
-          .with(run, totals.configuration, host, build_of(judged.run, key.first), Blob{packed.first},
+          .with(run, totals.configuration, host, kin_of(judged.run, key.first), Blob{packed.first},
                 Blob{packed.second})
           .run();
     }

@@ -49,7 +49,7 @@ CREATE TABLE results (run INTEGER NOT NULL REFERENCES runs, file INTEGER NOT NUL
 -- The jobs that really ran and tested something, packed so that thousands of runs can be counted at once.
 -- `sound` has the id of each file that went well; `failing` has, for each that failed or flaked, its id, its
 -- status and the milliseconds lost. src/store/trials.h has the encoding. `build` is a hash of the commit
--- label, the debugger and the compiler, or empty if the run has no such label.
+-- label and the tested facts, or empty if the run has no such label or a fact is in doubt.
 CREATE TABLE trials (run INTEGER NOT NULL REFERENCES runs, configuration INTEGER NOT NULL REFERENCES configurations,
   host TEXT NOT NULL, build TEXT NOT NULL, sound BLOB NOT NULL, failing BLOB NOT NULL);
 CREATE INDEX trials_by_run ON trials (run);

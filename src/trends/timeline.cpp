@@ -1,7 +1,5 @@
 #include "trends/timeline.h"
 
-#include <set>
-
 namespace trends {
 namespace {
 
@@ -47,23 +45,6 @@ const PastResult* good_result_before(const PastResult* bad, const PastResult* en
   return earlier == end || has_failures(*earlier) ? nullptr : earlier;
 }
 
-std::string drivers_of(const model::Run& run) {
-  std::set<std::string> drivers;
-  for (const auto& gpu : run.environment.gpus) drivers.insert(gpu.driver);
-  return sys::join({drivers.begin(), drivers.end()}, ", ");
-}
-
-std::string compiler_of(const model::Run& run, const std::string& name) {
-  const model::Toolchain* toolchain = find_toolchain(run.settings, name);
-  return toolchain == nullptr ? "" : toolchain->version;
-}
-
-std::string lists_of(const model::Run& run) {
-  sys::Strings lists;
-  for (const auto& list : run.expectations) lists.push_back(fmt::format("{} {}", list.name, list.version));
-  return sys::join(lists, ", ");
-}
-
 }  // namespace
 
 std::vector<Series> series_of(const std::vector<PastResult>& results) {
@@ -102,40 +83,6 @@ std::vector<Association> associations_in(const std::vector<PastResult>& results)
   }
   drop_explained(found);
   return found;
-}
-
-std::vector<SetupChange> changes_between(const model::Run& before, const model::Run& after,
-                                         const std::string& toolchain) {
-  std::vector<SetupChange> changes;
-  const auto compare = [&](const std::string& what, const auto& read) {
-    SetupChange change{what, read(before), read(after)};
-    if (change.before != change.after) changes.push_back(std::move(change));
-  };
-  const auto compare_maps = [&](const std::string& what, const model::Labels& one,
-                                const model::Labels& other) {
-    std::map<std::string, SetupChange> all;
-    for (const auto& [key, value] : one) all[key].before = value;
-    for (const auto& [key, value] : other) all[key].after = value;
-    for (const auto& [key, change] : all) {
-      if (change.before != change.after) changes.push_back({what + key, change.before, change.after});
-    }
-  };
-  using Run = const model::Run&;
-  const model::JobKey job{.toolchain = toolchain};
-  compare("debugger", [](Run run) { return run.environment.debugger_version; });
-  if (changes.empty())
-    compare("debugger build", [](Run run) { return run.environment.debugger_hash.substr(0, 12); });
-  compare("compiler", [&](Run run) { return compiler_of(run, toolchain); });
-  compare("driver", drivers_of);
-  compare("gpu", [&](Run run) { return configuration_of(run, job).gpu; });
-  compare("flags", [&](Run run) { return configuration_of(run, job).flags; });
-  compare("check type", [&](Run run) { return configuration_of(run, job).check_type; });
-  compare("host", [](Run run) { return run.environment.host; });
-  compare("system", [](Run run) { return run.environment.system; });
-  compare("expectations", lists_of);
-  compare_maps("label ", before.labels, after.labels);
-  compare_maps("variable ", before.environment.variables, after.environment.variables);
-  return changes;
 }
 
 }  // namespace trends

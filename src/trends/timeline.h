@@ -3,7 +3,7 @@
 #include "model/judgement.h"
 #include "trends/flakiness.h"
 
-// One file's results over many runs: where a failure began, and what changed there.
+// One file's results over many runs: where a failure began, and what it goes with.
 namespace trends {
 
 // One job in one stored run.
@@ -48,19 +48,5 @@ std::vector<Series> series_of(std::vector<PastResult>&& results) = delete;
 
 // Whether the file's failures and flakes go with one toolchain, GPU kind or host.
 std::vector<Association> associations_in(const std::vector<PastResult>& results);
-
-// Something about a job's surroundings that differs between two runs.
-struct SetupChange {
-  // "debugger", "compiler", "driver", "label commit".
-  std::string what;
-  std::string before;
-  std::string after;
-
-  bool operator==(const SetupChange&) const = default;
-};
-
-// Needs only the runs' headers.
-std::vector<SetupChange> changes_between(const model::Run& before, const model::Run& after,
-                                         const std::string& toolchain);
 
 }  // namespace trends

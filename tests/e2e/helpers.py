@@ -74,7 +74,7 @@ class Workspace:
         self.env |= {
             "HARD_STATE": str(self.state),
             "TMPDIR": str(root / "tmp"),
-            "DEJAROC_PASS_ENV": "HARD_*,HAS_GPU",
+            "DEJAROC_PASS_ENV": "HARD_*",
         }
         self.started = []
 

@@ -17,7 +17,11 @@ def test_history_says_where_a_failure_began_and_what_changed(ws):
     assert [result["status"] for result in series["results"]] == ["failed", "failed", "passed"]
     failure = series["failure"]
     assert (failure["last_good"], failure["began"], failure["ended_by"]) == (good, bad, None)
-    assert [change["what"] for change in failure["changes"]] == ["debugger build", "label commit"]
+    assert [change["what"] for change in failure["changes"]] == [
+        "debugger build",
+        "test files",
+        "label commit",
+    ]
     text = ws.call("history", "a")
     assert ".FF  3 runs: 2 failed, 1 passed" in text and f"Fails since run {bad} (2 runs)." in text
     assert "aaa -> bbb" in text

@@ -85,7 +85,7 @@ def test_each_kind_of_input_invalidates(ws):
     )}  # fmt: skip
     changes |= {
         "a library of the debugger": lambda: inputs.library(2),
-        "a variable": lambda: ws.env.update(ANYTHING="1"),
+        "a variable": lambda: ws.env.update(HARD_ANYTHING="1"),
         "the timeout": lambda: inputs.args.extend(["--timeout", "7"]),
         "compiler flags": lambda: inputs.args.append("--cflags=-O1"),
         "runtest's arguments": lambda: inputs.args.extend(["--", "SOME=thing"]),

@@ -116,16 +116,16 @@ class TestThreeShards:
     @pytest.mark.parametrize(
         "flags, difference",
         [
-            (["--cflags=-O2"], "--cflags (-O2, not none)"),
+            (["--cflags=-O2"], "flags (-O2, not none)"),
             (["--label", "commit=other"], "the label commit (other, not none)"),
-            (["--toolchain", "gcc=clang:g++:gfortran"], "the compilers (gcc: "),
+            (["--toolchain", "gcc=clang:g++:gfortran"], "compiler gcc ("),
             (["--retries", 0], "its settings"),
             (["--strict"], "--strict or --fail-on"),
             (["gdb.t/b.exp", "gdb.t/c.exp"], "the jobs of the whole run"),
             (["--xfail", "xfail.json"], "the expectations (test "),
             (["--timings", "timings.json"], "how it split the jobs"),
-            (["--gdb", "./wrapped-gdb"], "the debugger's binary"),
-            (["--testsuite", "edited"], "the suite's files"),
+            (["--gdb", "./wrapped-gdb"], "debugger build"),
+            (["--testsuite", "edited"], "test files"),
         ],
     )
     def test_a_foreign_shard_is_named_with_the_difference(self, three, tmp_path, flags, difference):
@@ -264,12 +264,14 @@ def test_each_shard_keeps_its_gpus_and_one_without_is_named(ws):
 def test_the_gpu_jobs_of_a_missing_shard_are_not_finished_without_a_gpu(ws):
     for name in "ab":
         ws.add(f"gdb.rocm/{name}", 'load_lib rocm.exp; with_rocm_gpu_lock { pass "kernel" }')
-    script(ws.root / "bin/nvidia-smi", '[ -z "$HAS_GPU" ] || echo "0, GPU-1, Stand-in, 9.0, 1"')
+    script(ws.root / "bin/nvidia-smi", '[ -e "$HARD_STATE/no-gpu" ] || echo "0, GPU-1, Stand-in, 9.0, 1"')
     ws.env["PATH"] = f"{ws.root}/bin:{ws.env['PATH']}"
-    shard(ws, "1/2", "gdb.rocm", "--lock-dir", "locks", "--gpu-probe", "true", env={"HAS_GPU": "1"})
+    shard(ws, "1/2", "gdb.rocm", "--lock-dir", "locks", "--gpu-probe", "true")
     ws.call("merge", "shards", exit=3)
+    (ws.state / "no-gpu").touch()
     assert "there is no GPU here" in ws.call("run", "--resume", "latest", exit=2)
-    ws.call("run", "--resume", "latest", env={"HAS_GPU": "1"})
+    (ws.state / "no-gpu").unlink()
+    ws.call("run", "--resume", "latest")
 
 
 @pytest.mark.parametrize(

@@ -48,6 +48,7 @@ def test_a_signal_gives_a_report_and_spares_other_processes(ws, stop):
 def test_a_killed_run_can_be_read_moved_and_resumed(ws):
     process, pids = start_blocked(ws)
     assert "another dejaroc is running" in ws.call("run", "--resume", "latest", exit=2)
+    wait_for((ws.latest / "attempts.jsonl").read_text)
     process.kill()
     wait_for(lambda: not any(map(is_alive, pids)))
     with open(ws.latest / "attempts.jsonl", "a") as attempts:

@@ -152,19 +152,4 @@ TEST_F(History, ANewBranchIsComparedWithTheRunBeforeIt) {
   EXPECT_EQ(store::file_history(database_, kJob.file, {.branch = "topic"}).size(), 1);
 }
 
-TEST(Timeline, NamesWhatChangedBetweenTwoRuns) {
-  model::Run before{
-      .labels = {{"commit", "a"}, {"branch", "main"}},
-      .environment = {.debugger_hash = "1", .gpus = {{.driver = "6.7"}}},
-      .settings = {.toolchains = {{.name = "gcc", .version = "12"}, {.name = "llvm", .version = "18"}}}};
-  model::Run after = before;
-  after.labels["commit"] = "b";
-  after.environment = {.debugger_hash = "2", .gpus = {{.driver = "6.8"}}};
-  after.settings.toolchains = {{.name = "gcc", .version = "13"}, {.name = "llvm", .version = "19"}};
-  using trends::SetupChange;
-  EXPECT_THAT(trends::changes_between(before, after, "gcc"),
-              ElementsAre(SetupChange{"debugger build", "1", "2"}, SetupChange{"compiler", "12", "13"},
-                          SetupChange{"driver", "6.7", "6.8"}, SetupChange{"label commit", "a", "b"}));
-}
-
 }  // namespace

@@ -1,9 +1,11 @@
-#include "host/tool_files.h"
+#include "subject/tool_files.h"
+
+#include <re2/re2.h>
 
 #include "host/toolchains.h"
 #include "sys/process.h"
 
-namespace host {
+namespace subject {
 namespace {
 
 constexpr double kTimeLimit = 60;
@@ -38,6 +40,39 @@ void add_link_libraries(std::string_view commands, std::set<fs::path>& files) {
   }
 }
 
+bool is_script(const fs::path& file) {
+  std::error_code error;
+  return fs::is_regular_file(file, error) &&
+         (file.extension() == ".sh" || sys::read_if_there(file, 2) == "#!");
+}
+
+// A word may be a path, a file beside the script or a program on PATH.
+std::vector<fs::path> files_named_in(const fs::path& script, const sys::Variables& variables) {
+  static const RE2 word(R"(([\w./+@-]+))");
+  const std::string text = sys::read_if_there(script, 65536);
+  std::set<std::string> words;
+  for (const auto line : sys::lines(text)) {
+    if (sys::trim(line).starts_with('#')) continue;
+    re2::StringPiece rest(line.data(), line.size());
+    for (std::string found; RE2::FindAndConsume(&rest, word, &found);) words.insert(found);
+  }
+  std::vector<fs::path> files;
+  for (const fs::path name : words) {
+    files.push_back(script.parent_path() / name.relative_path());
+    if (name.is_absolute()) files.push_back(name);
+    if (!name.has_parent_path()) files.push_back(sys::find_program(name, variables).value_or(""));
+  }
+  return files;
+}
+
+// In the answer to -###, each command is a line that begins with a blank and a program.
+bool shows_a_command(std::string_view answer, const sys::Variables& variables) {
+  return std::ranges::any_of(sys::lines(answer), [&](std::string_view line) {
+    const sys::Strings paths = paths_in(line);
+    return line.starts_with(' ') && !paths.empty() && sys::find_program(paths[0], variables);
+  });
+}
+
 }  // namespace
 
 DebuggerFiles debugger_files(const fs::path& debugger, const sys::Variables& variables) {
@@ -48,21 +83,27 @@ DebuggerFiles debugger_files(const fs::path& debugger, const sys::Variables& var
   const std::string answer = sys::capture(ask, kTimeLimit).text;
   DebuggerFiles found;
   for (const auto line : sys::lines(answer)) {
-    if (sys::contains(line, " r-xp ") && sys::contains(line, " /"))
-      found.files.insert(line.substr(line.find(" /") + 1));
+    if (sys::contains(line, " r-xp ") && sys::contains(line, " /")) {
+      const fs::path file = line.substr(line.find(" /") + 1);
+      if (found.files.empty()) found.program = file;
+      found.files.insert(file);
+    }
     if (sys::contains(line, "data directory is \"")) found.data_directory = sys::split(line, '"')[1];
   }
   if (found.files.empty()) sys::fail("the debugger does not say which files it is made of");
-  found.files.insert(debugger);
+  // As in a container, whose paths are not this machine's.
+  if (!fs::exists(found.program))
+    sys::fail("the debugger's program {} cannot be seen from here", found.program);
   return found;
 }
 
-std::set<fs::path> toolchain_files(const model::Toolchain& toolchain, const sys::Variables& variables) {
+ToolchainFiles toolchain_files(const model::Toolchain& toolchain, const sys::Variables& variables) {
   sys::Strings programs;
   std::set<fs::path> files;
+  std::string silent;
   for (const auto& [compiler, language] :
        {std::pair{toolchain.cc, "c"}, {toolchain.cxx, "c++"}, {toolchain.fortran, "f95"}}) {
-    const auto driver = program_of(compiler, variables);
+    const auto driver = host::program_of(compiler, variables);
     if (!driver) continue;
     programs.push_back(*driver);
     sys::Strings argv = sys::shell_words(compiler);
@@ -71,6 +112,11 @@ std::set<fs::path> toolchain_files(const model::Toolchain& toolchain, const sys:
                  [](auto& word) { return !word.starts_with('-'); });
     argv.insert(argv.end(), {"-###", "-x", language, "/dev/null"});
     const std::string commands = sys::capture({.argv = argv, .variables = variables}, kTimeLimit).text;
+    if (!shows_a_command(commands, variables)) silent = compiler;
+    // GCC names its own driver in this way, which is all that shows it behind a script.
+    for (const auto line : sys::lines(commands)) {
+      if (line.starts_with("COLLECT_GCC=")) programs.emplace_back(line.substr(line.find('=') + 1));
+    }
     for (const auto& path : paths_in(commands)) {
       if (std::error_code error; fs::is_regular_file(path, error)) files.insert(path);
       programs.push_back(path);
@@ -84,7 +130,23 @@ std::set<fs::path> toolchain_files(const model::Toolchain& toolchain, const sys:
           sys::first_line(sys::capture({.argv = argv, .variables = variables}, kTimeLimit).text));
   }
   files.merge(with_libraries(programs, variables));
-  return files;
+  return {std::move(files), silent};
+}
+
+std::set<fs::path> scripts_behind(const fs::path& program, const sys::Variables& variables) {
+  if (!is_script(program)) return {};
+  const fs::path first = fs::canonical(program);
+  std::set<fs::path> scripts = {first};
+  for (std::vector<fs::path> pending = {first}; !pending.empty();) {
+    const fs::path script = std::move(pending.back());
+    pending.pop_back();
+    for (const auto& file : files_named_in(script, variables)) {
+      if (is_script(file) && scripts.insert(fs::canonical(file)).second)
+        pending.push_back(fs::canonical(file));
+    }
+  }
+  scripts.erase(first);
+  return scripts;
 }
 
 std::set<fs::path> with_libraries(const sys::Strings& programs, const sys::Variables& variables) {
@@ -96,6 +158,7 @@ std::set<fs::path> with_libraries(const sys::Strings& programs, const sys::Varia
   if (!sys::find_program("ldd", variables)) sys::fail("there is no ldd to list the libraries of the tools");
   sys::Strings argv = {"ldd"};
   argv.insert(argv.end(), files.begin(), files.end());
+  for (const auto& program : std::set(files)) files.merge(scripts_behind(program, variables));
   const std::string listing = sys::capture({.argv = argv, .variables = variables}, kTimeLimit).text;
   for (const auto line : sys::lines(listing)) {
     const size_t begin = line.find('/');
@@ -105,4 +168,4 @@ std::set<fs::path> with_libraries(const sys::Strings& programs, const sys::Varia
   return files;
 }
 
-}  // namespace host
+}  // namespace subject
