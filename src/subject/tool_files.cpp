@@ -4,11 +4,26 @@
 
 #include "host/toolchains.h"
 #include "sys/process.h"
+#include "sys/signals.h"
 
 namespace subject {
 namespace {
 
 constexpr double kTimeLimit = 60;
+
+// Half an answer would pass for another tool. A cluster that cancels a task signals each of its processes, so
+// a tool that was stopped is asked once more. Its exit code says nothing: ldd fails for any script.
+std::string answer_to(const sys::Command& command) {
+  for (int tries = 1;; ++tries) {
+    const bool was_stopping = sys::stop_requested();
+    sys::Output output = sys::capture(command, kTimeLimit);
+    const sys::Exit& exit = output.exit;
+    const bool cut_short = output.timed_out || exit.signal != 0 || exit.code > 128 ||
+                           exit.signalled_from_outside || sys::stop_requested() != was_stopping;
+    if (!cut_short) return std::move(output.text);
+    if (output.timed_out || tries == 2) sys::fail("{} {}", command.argv[0], output.complaint());
+  }
+}
 
 // The absolute paths among the words of a text.
 sys::Strings paths_in(std::string_view text) {
@@ -80,7 +95,7 @@ DebuggerFiles debugger_files(const fs::path& debugger, const sys::Variables& var
       .argv = {debugger, "-nx", "-batch", "-ex", "shell cat /proc/$PPID/maps", "-ex", "show data-directory"},
       .variables = variables};
   ask.variables["SHELL"] = "/bin/sh";
-  const std::string answer = sys::capture(ask, kTimeLimit).text;
+  const std::string answer = answer_to(ask);
   DebuggerFiles found;
   for (const auto line : sys::lines(answer)) {
     if (sys::contains(line, " r-xp ") && sys::contains(line, " /")) {
@@ -111,7 +126,7 @@ ToolchainFiles toolchain_files(const model::Toolchain& toolchain, const sys::Var
     std::copy_if(argv.begin() + 1, argv.end(), std::back_inserter(programs),
                  [](auto& word) { return !word.starts_with('-'); });
     argv.insert(argv.end(), {"-###", "-x", language, "/dev/null"});
-    const std::string commands = sys::capture({.argv = argv, .variables = variables}, kTimeLimit).text;
+    const std::string commands = answer_to({.argv = argv, .variables = variables});
     if (!shows_a_command(commands, variables)) silent = compiler;
     // GCC names its own driver in this way, which is all that shows it behind a script.
     for (const auto line : sys::lines(commands)) {
@@ -126,8 +141,7 @@ ToolchainFiles toolchain_files(const model::Toolchain& toolchain, const sys::Var
     argv.resize(argv.size() - 4);
     argv.emplace_back("-print-prog-name=ld");
     if (compiler == toolchain.cc)
-      programs.push_back(
-          sys::first_line(sys::capture({.argv = argv, .variables = variables}, kTimeLimit).text));
+      programs.push_back(sys::first_line(answer_to({.argv = argv, .variables = variables})));
   }
   files.merge(with_libraries(programs, variables));
   return {std::move(files), silent};
@@ -159,7 +173,7 @@ std::set<fs::path> with_libraries(const sys::Strings& programs, const sys::Varia
   sys::Strings argv = {"ldd"};
   argv.insert(argv.end(), files.begin(), files.end());
   for (const auto& program : std::set(files)) files.merge(scripts_behind(program, variables));
-  const std::string listing = sys::capture({.argv = argv, .variables = variables}, kTimeLimit).text;
+  const std::string listing = answer_to({.argv = argv, .variables = variables});
   for (const auto line : sys::lines(listing)) {
     const size_t begin = line.find('/');
     const size_t end = line.rfind(" (0x");

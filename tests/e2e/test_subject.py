@@ -58,6 +58,15 @@ def test_a_compiler_that_hides_its_programs_is_unknown_and_not_reused(ws):
     assert facts(ws.report())["compiler files"]["value"] == "unknown"
 
 
+def test_a_tool_that_is_killed_as_it_answers_is_asked_again(ws):
+    script(ws.root / "bin/ldd", 'mkdir "$HARD_STATE/killed" 2>/dev/null && kill $$; exec /usr/bin/ldd "$@"')
+    ws.env["PATH"] = f"{ws.root}/bin:{ws.env['PATH']}"
+    ws.add("a", "pass a")
+    ws.run(*UNBEGUN, exit=3)
+    assert (ws.state / "killed").exists() and not any(fact["doubt"] for fact in ws.report()["facts"])
+    ws.call("run", "--resume", "latest")
+
+
 def test_the_record_and_the_first_lines_name_what_runtest_was_given(ws):
     debugger = script(
         ws.root / "other", 'case "$*" in --version) echo "GNU gdb 99.1";; *) exec gdb "$@";; esac'

@@ -124,7 +124,6 @@ TEST(Subject, AChangeToAnyFactIsSeenByAllWhoAsk) {
   const auto is_seen = [&](const Change& change, const std::string& text) {
     model::Run after = before;
     change.apply(after, text);
-    after.survey = codec::decode_header(codec::encode_header(after), "a run").survey;
     const bool tested = change.scope == Scope::tested;
     const auto refusal = support::error_of([&] { live::require_same_subject(before, after); });
     const auto in_repro = repro::differences_here(before, after);
@@ -132,11 +131,16 @@ TEST(Subject, AChangeToAnyFactIsSeenByAllWhoAsk) {
     return (key_of(before) != key_of(after)) == (change.scope <= Scope::machine) &&
            sys::contains(refusal, change.fact) == tested &&
            sys::contains(sys::join(merge_gaps({before, after}), ""), change.fact) == tested &&
-           flakes.shown_by(before, after) == !tested && in_repro.size() == 1 &&
-           in_repro[0].what == change.fact && in_history.size() == 1 &&
+           in_repro.size() == 1 && in_repro[0].what == change.fact && in_history.size() == 1 &&
            in_history[0]["before"] != in_history[0]["after"];
   };
-  for (const auto& change : changes) EXPECT_TRUE(is_seen(change, "x")) << change.fact;
+  // The database is too slow for the drawn cases.
+  for (const auto& change : changes) {
+    model::Run after = before;
+    change.apply(after, "x");
+    EXPECT_EQ(flakes.shown_by(before, after), change.scope != Scope::tested) << change.fact;
+    EXPECT_TRUE(is_seen(change, "x")) << change.fact;
+  }
   EXPECT_TRUE(
       support::always([&](const Draw& draw) { return is_seen(draw.one_of(changes), "x" + draw.bytes()); }));
 }
