@@ -7,6 +7,7 @@
 #include "amd/layout.h"
 #include "amd/test_rocgdb_flags.h"
 #include "dejagnu/suite.h"
+#include "doctor/doctor.h"
 #include "gpu/devices.h"
 #include "host/inheritance.h"
 #include "host/tool_variables.h"
@@ -187,7 +188,7 @@ int run(const flags::Flags& flags, RocgdbOptions& options, const fs::path& scrip
             directory = run_directory;
             if (logs.empty()) logs = output_directory(run, directory) / "one_by_one_logs";
             say(report::run_heading(run, "", "") +
-                fmt::format("\n{}Running {} on {}\n", host::withheld_notice(run.settings),
+                fmt::format("\n{}Running {} on {}\n", doctor::start_notices(run.settings),
                             sys::count_of(run.plan.size(), "job"),
                             sys::count_of(run.environment.workers, "worker")));
           },

@@ -1,8 +1,8 @@
 #include "cli/cluster_flags.h"
 #include "cli/commands.h"
 #include "cluster/sharding.h"
+#include "doctor/doctor.h"
 #include "flags/common_flags.h"
-#include "host/inheritance.h"
 #include "live/execute_run.h"
 #include "live/plan_run.h"
 #include "report/console.h"
@@ -84,7 +84,7 @@ int run(const flags::Flags& flags, Options& options) {
           [&](const model::Run& run, const fs::path& directory) {
             report::print(screen,
                           report::run_heading(run, located.debugger_origin, located.suite_origin) +
-                              fmt::format("\n{}Running {}{} into {}\n", host::withheld_notice(run.settings),
+                              fmt::format("\n{}Running {}{} into {}\n", doctor::start_notices(run.settings),
                                           sys::count_of(run.plan.size(), "job"),
                                           run.shard ? " of " + label_of(*run.shard) : "",
                                           sys::printable(directory.native())));

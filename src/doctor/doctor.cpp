@@ -147,6 +147,12 @@ Diagnoses diagnose(const Request& request) {
   return with_known_cures(all);
 }
 
+std::string start_notices(const model::Settings& settings) {
+  const std::string why = settings.launcher.empty() ? why_no_cores({}) : "";
+  return host::withheld_notice(settings) +
+         (why.empty() ? "" : sys::printable("Crashes leave no core file here, since " + why) + "\n");
+}
+
 sys::Strings quick_checks(const model::Run& run, const fs::path& database) {
   const Machine machine{host::attempt_variables(run.settings)};
   Diagnoses all;

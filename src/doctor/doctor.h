@@ -19,6 +19,9 @@ struct Request {
 // a problem only if the debugger could use one.
 model::Diagnoses diagnose(const Request& request);
 
+// Lines for the start of a run: how many variables its tests do not get, and why they get no cores.
+std::string start_notices(const model::Settings& settings);
+
 // The checks that cost a run nothing, as remarks about what is wrong. A shard has no database.
 sys::Strings quick_checks(const model::Run& run, const fs::path& database);
 

@@ -145,6 +145,14 @@ Diagnoses check_core_files(const Machine& machine) {
            "raise it in limits.conf; in a container, add --ulimit core=-1"}};
 }
 
+std::string why_no_cores(const Machine& machine) {
+  const Diagnosis place = check_core_files(machine).front();
+  if (place.severity != Severity::ok) return "the core pattern " + place.finding;
+  rlimit limit{};
+  getrlimit(RLIMIT_CORE, &limit);
+  return limit.rlim_cur == 0 ? "the core limit is 0 (see ulimit -c)" : "";
+}
+
 Diagnosis check_terminfo(const Machine& machine) {
   std::vector<fs::path> directories = {machine.root / "etc/terminfo", machine.root / "lib/terminfo",
                                        machine.root / "usr/share/terminfo"};

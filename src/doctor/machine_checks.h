@@ -17,6 +17,8 @@ struct Machine {
 // Whether a process may trace its own child, and Yama's limit on attaching.
 model::Diagnoses check_tracing(const Machine& machine);
 model::Diagnoses check_core_files(const Machine& machine);
+// Why a program that crashes here leaves no core in its directory; empty if it does leave one.
+std::string why_no_cores(const Machine& machine);
 model::Diagnosis check_terminfo(const Machine& machine);
 model::Diagnosis check_database_place(const fs::path& database);
 

@@ -1,5 +1,6 @@
 """The check before the first job: a set-up in which no test can work gives one error, with its cure."""
 
+import resource
 import shutil
 import subprocess
 
@@ -53,6 +54,13 @@ def test_a_full_disk(ws):
     done = subprocess.run(arguments, cwd=ws.root, env=ws.env, capture_output=True, text=True, check=False)
     assert done.returncode == 2
     assert "is full" in done.stderr or "No space left" in done.stderr
+
+
+def test_a_host_that_writes_no_cores_is_named_and_recorded(ws):
+    ws.add("a", "pass a")
+    output = ws.run(preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_CORE, (0, 0)))
+    assert "Crashes leave no core file here, since the core " in output
+    assert "core limit" in (ws.latest / "report.json").read_text()
 
 
 def test_one_hiccup_a_warning_or_a_small_library_refuses_nothing(ws):
