@@ -22,6 +22,12 @@ std::string subsection(std::string_view toolchain) {
   return fmt::format("\n{:-^80}\n", fmt::format(" {} ", toolchain_label(toolchain)));
 }
 
+// AMD's script sees no failure in these, and its ignore list could only excuse the whole file for them.
+bool is_accepted_by_cause(const model::JudgedFailure& one) {
+  return !one.unexpected() && !one.expectation->cause.empty() &&
+         (one.failure->kind == Kind::build || one.failure->kind == Kind::sanitizer);
+}
+
 model::JobResults jobs_of(const model::Judgement& judgement, const std::string& toolchain) {
   model::JobResults jobs;
   for (const auto& job : judgement.jobs) {
@@ -46,7 +52,8 @@ std::map<std::string, Entries> categories_of(const model::JobResults& jobs) {
       const model::Failure& failure = *judged.failure;
       if (failure.kind == Kind::timeout)
         categories["TIMEOUT"].emplace_back(file, failure.check.value_or("") + " (timeout)");
-      if (!failure.check) categories["ERROR"].emplace_back(file, failure.cause);
+      if (!failure.check && !is_accepted_by_cause(judged))
+        categories["ERROR"].emplace_back(file, failure.cause);
     }
     if (job->status == Status::flaky)
       categories["FLAKY"].emplace_back(file, "initially failed, passed on retry");
@@ -103,7 +110,7 @@ struct StatusLists {
       const std::string with_cause = fmt::format("{}: {}", file, judged.failure->cause);
       if (judged.failure->kind == Kind::build) builds.insert(with_cause);
       if (judged.failure->kind == Kind::sanitizer) sanitizers.insert(with_cause);
-      if (job.status != Status::failed && judged.expectation != nullptr) {
+      if (job.status != Status::failed && !judged.unexpected() && !is_accepted_by_cause(judged)) {
         (judged.expectation->when.toolchain.empty() ? generic : specific).insert(file);
         if (judged.failure->kind == Kind::crash && !judged.in_baseline) crashes.insert(with_cause);
       }
@@ -129,8 +136,8 @@ std::string toolchain_status(const model::Judgement& judgement, const model::Too
   for (const auto& use : judgement.expectations) {
     const auto& entry = *use.expectation;
     const bool applies = entry.when.toolchain.empty() || entry.when.toolchain == toolchain.name;
-    // Whether a file builds depends on the compiler's version, so such an entry is often unused.
-    if (entry.kinds == std::vector{Kind::build} && !entry.cause.empty()) continue;
+    // An entry with a cause is not from the ignore list.
+    if (!entry.cause.empty()) continue;
     if (applies && ran.contains(entry.file) && !sys::has(failed, entry.file)) lists.unused.insert(entry.file);
   }
   const bool pass = toolchain.verdict == Verdict::pass;
@@ -154,7 +161,7 @@ std::string toolchain_status(const model::Judgement& judgement, const model::Too
 sys::Strings failed_files(const model::Judgement& judgement, const std::string& toolchain) {
   std::set<std::string> files;
   for (const JobResult* job : jobs_of(judgement, toolchain)) {
-    if (!job->failures.empty()) files.insert(job->key().file);
+    if (!std::ranges::all_of(job->failures, is_accepted_by_cause)) files.insert(job->key().file);
   }
   return {files.begin(), files.end()};
 }

@@ -130,6 +130,7 @@ void add_machine(Run& merged, const Run& shard) {
   keep_common(merged.labels, shard.labels);
   merged.sick_gpus.insert(merged.sick_gpus.end(), shard.sick_gpus.begin(), shard.sick_gpus.end());
   merged.broken_tools.insert(merged.broken_tools.end(), shard.broken_tools.begin(), shard.broken_tools.end());
+  merged.tool_check_due = merged.tool_check_due || shard.tool_check_due;
   merged.probe_passed = merged.probe_passed || shard.probe_passed;
   merged.policy.gpu_required = merged.policy.gpu_required || shard.policy.gpu_required;
 }

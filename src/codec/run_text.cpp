@@ -48,6 +48,8 @@ std::optional<std::string> encode_event(const model::Event& event) {
   if (const auto* broke = std::get_if<model::ToolsBroke>(&event))
     return dump({{"broken_tools", *broke->tools}});
   if (const auto* survey = std::get_if<model::Surveyed>(&event)) return dump({{"survey", *survey->facts}});
+  if (const auto* check = std::get_if<model::ToolCheckDue>(&event))
+    return dump({{"tool_check_due", check->due}});
   if (const auto* remark = std::get_if<model::Remarked>(&event)) return dump({{"remark", remark->text}});
   if (const auto* stop = std::get_if<model::Stopped>(&event)) return dump({{"stopped", stop->reason}});
   return std::nullopt;
@@ -61,6 +63,7 @@ void apply_event(std::string_view line, std::string_view source, model::Run& run
     if (event.contains("broken_tools"))
       add_broken_tools(run, event["broken_tools"].get<model::BrokenTools>());
     if (event.contains("survey")) event["survey"].get_to(run.survey);
+    if (event.contains("tool_check_due")) event["tool_check_due"].get_to(run.tool_check_due);
     if (event.contains("remark")) run.remarks.push_back(event["remark"].get<std::string>());
     if (event.contains("stopped")) event["stopped"].get_to(run.stopped);
   });

@@ -5,10 +5,11 @@ namespace dejagnu {
 using model::Outcome;
 
 // The next round of a loop over variants often has the same target too. Trying flags until some work is the
-// one loop that is quiet, names no variant, and ends with its first success.
+// one loop that is quiet, keeps its sources, names no variant, and ends with its first success.
 bool Builds::is_second_try(const Compile& failed, const Compile& next) {
   if (failed.target != next.target || failed.prefix != next.prefix || tested_ > failed.position) return false;
-  return failed.path != next.path || (failed.quiet && !sites_[failed.site].built);
+  return failed.path != next.path ||
+         (failed.quiet && failed.sources == next.sources && !sites_[failed.site].built);
 }
 
 void Builds::add(Compile compile) {
@@ -46,8 +47,9 @@ std::optional<Compile> Builds::answer(Outcome outcome, std::string_view name) {
 
 bool Builds::cost_checks(const Broken& broken) const {
   const Compile& compile = broken.compile;
+  if (broken.answer == Outcome::untested) return true;
   if (broken.repaired || broken.answer == Outcome::xfail || broken.answer == Outcome::kfail) return false;
-  if (!compile.quiet || broken.answer == Outcome::untested) return true;
+  if (!compile.quiet) return true;
   if (broken.answer == Outcome::unsupported) return false;
   return tested_ <= compile.position || sites_.at(compile.site).calls > 1;
 }

@@ -18,6 +18,7 @@ struct Compile {
   std::string site;
   std::string path;
   std::string prefix;
+  std::string sources;
   size_t log_offset = 0;
   // How many results came before it.
   int position = 0;

@@ -160,12 +160,12 @@ class Reader {
   }
 
   void read_compiled(const Record& record) {
-    if (record.rest.size() < 4) return;
+    if (record.rest.size() < 5) return;
     const std::string output(sys::trim(record.more));
     if (record.rest[0] != "probe") {
-      add_compile(
-          {record.text, output, record.rest[0] == "quiet", record.rest[1], record.rest[2], record.rest[3]});
-    } else if (!output.empty()) {
+      add_compile({record.text, output, record.rest[0] == "quiet", record.rest[1], record.rest[2],
+                   record.rest[3], record.rest[4]});
+    } else if (!output.empty() && absent_compiler(output).empty()) {
       attempt_.failed_probes.push_back(fs::path(record.text).filename());
     }
   }

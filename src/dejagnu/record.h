@@ -11,7 +11,7 @@ struct Record {
     begin,     // text: the process id of runtest; more: the directory that it works in
     end,       // the file reached its end; text: how many results DejaGnu has counted, if known
     compiled,  // text: the target; more: the complaint, if it failed; rest: loud, quiet or probe, and
-               // the site, path and prefix of dejagnu::Compile
+               // the site, path, prefix and sources of dejagnu::Compile
     probed,    // text: a capability probe that asked a tool; more: its answer; rest: its second answer
     debugger,  // text: the command line of a debugger that starts
     command,   // text: sent to the debugger

@@ -37,7 +37,8 @@ class Runtest {
   // runtest needs besides those of the sandbox.
   sys::Command prepare(const model::JobKey& job, int timeout, const fs::path& scratch, Ports ports) const;
   // The argument with which the job's file is passed over, and harness/dejagnu/tool_check.exp is run instead.
-  static constexpr const char* kCheckTools = "DEJAROC_CHECK_TOOLS=1";
+  // Its value is the languages to build, between commas.
+  static constexpr const char* kCheckTools = "DEJAROC_CHECK_TOOLS=";
   std::vector<Mask> masks(const fs::path& scratch) const;
 
  private:

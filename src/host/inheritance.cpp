@@ -38,7 +38,8 @@ constexpr const char* kFamilies =
 
 // Slurm's EXPORT variables repeat its --export flag, values included.
 constexpr const char* kCredentials =
-    "*TOKEN* *SECRET* *PASSW* *PASSPHRASE* *PASS *_PWD *_PW *CRED* *AUTH* *KEY *KEYS *KEY_* *JWT* *COOKIE* "
+    "*TOKEN* *SECRET* *PASSW* *PASSPHRASE* *PASS *_PASS_* *_PSW *_PWD *_PW *CRED* *AUTH* *KEY *KEYS *KEY_* "
+    "*JWT* *COOKIE* "
     "*_PAT *WEBHOOK* SLURM_EXPORT_ENV";
 
 constexpr const char* kTerminal =
@@ -49,14 +50,21 @@ sys::Strings words_of(std::string_view text) {
   return {words.begin(), words.end()};
 }
 
+std::string in_any_case(std::string_view globs) {
+  std::string either;
+  for (const char c : globs)
+    either += std::isupper(c) != 0 ? fmt::format("[{}{}]", c, sys::lower({&c, 1})) : std::string(1, c);
+  return either;
+}
+
 bool matches(const sys::Strings& globs, const std::string& name) {
   return std::ranges::any_of(globs, [&](const std::string& glob) { return sys::glob_matches(glob, name); });
 }
 
 // A login in a URL, or a setting such as "password=".
 bool holds_credential(const std::string& value) {
-  static const RE2 sign(
-      R"((?i)://[^/@\s]*:[^/@\s]*@|https?://[^/@\s]+@|(?:token|secret|password|api_?key)s? *=)", RE2::Latin1);
+  static const RE2 sign(R"((?i)://[^/@\s]+@|(?:token|secret|passw(?:or)?d|key|sig|signature)s? *=|\bbearer )",
+                        RE2::Latin1);
   return RE2::PartialMatch(value, sign);
 }
 
@@ -84,8 +92,7 @@ std::vector<InheritanceRule> inheritance_rules(const model::Settings& settings) 
   return {{{"DEJAROC_TOKEN"}, false},
           {settings.passed_variables, true},
           {{"SSH_AUTH_SOCK"}, true},
-          {words_of(kCredentials), false},
-          {words_of(sys::lower(kCredentials)), false},
+          {words_of(in_any_case(kCredentials)), false},
           {terminal_settings(), false},
           {words_of(kFamilies), true},
           {names_read_by_suite(settings), true}};

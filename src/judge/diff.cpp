@@ -210,8 +210,8 @@ std::string gap_without(const JobKey& key, const JobResult& before, const model:
   if (!run.gaps.empty()) return sys::join(run.gaps, "; ");
   const bool passed = before.deciding != nullptr && tally(before.deciding->checks)[Outcome::pass] > 0;
   const bool has_toolchain = after.toolchains.contains(key.toolchain) || after.stands_for_each_of(all_before);
-  const bool missed =
-      passed && has_toolchain && after.boards.contains(key.board) && was_asked_for(run, key.file);
+  const bool missed = passed && has_toolchain && (after.imported || after.boards.contains(key.board)) &&
+                      was_asked_for(run, key.file);
   return missed ? "it has passes in A, and B lacks it" : "";
 }
 

@@ -7,7 +7,7 @@
 namespace judge {
 
 sys::Strings skips_in(const model::Attempt& attempt) {
-  static const RE2 number(R"(0x[0-9a-fA-F]+|\d+)", RE2::Latin1);
+  static const RE2 number(R"(0x[0-9a-fA-F]+|\d{3,})", RE2::Latin1);
   sys::Strings skips = attempt.failed_probes;
   for (const auto& check : attempt.checks) {
     if (is_skip(check.outcome)) skips.push_back(check.name);
@@ -20,7 +20,14 @@ sys::Strings skips_in(const model::Attempt& attempt) {
 
 std::string skips_of(const model::Attempt& attempt) {
   const sys::Strings skips = skips_in(attempt);
-  return skips.empty() ? "" : sys::hash(sys::join(skips, "\n")).substr(0, 12);
+  if (skips.empty()) return {};
+  return sys::hash(fmt::format("{} {}", tally(attempt.checks)[model::Outcome::pass], fmt::join(skips, "\n")))
+      .substr(0, 12);
+}
+
+bool took_a_tools_word(const model::JobResult& job) {
+  return job.deciding != nullptr && !job.reused() && job.status != model::Status::failed &&
+         (job.deciding->probed || !skips_in(*job.deciding).empty());
 }
 
 }  // namespace judge

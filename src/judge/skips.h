@@ -1,13 +1,17 @@
 #pragma once
 
-#include "model/attempt.h"
+#include "model/judgement.h"
 
 // A tool that fails makes a test skip just as a missing feature does, so a skip needs a second witness.
 namespace judge {
 
-// What the attempt declined to test: its skips and the probes that did not build, sorted, without numbers.
+// What the attempt declined to test: its skips and the probes that did not build, sorted, and without
+// addresses and process ids.
 sys::Strings skips_in(const model::Attempt& attempt);
-// A short hash of those, for the history; empty if there are none.
+// A short hash of those and of how many checks passed, for the history; empty if it skipped nothing.
 std::string skips_of(const model::Attempt& attempt);
+
+// It skipped something or asked a probe in this run, so it stands only if the tools still work at the end.
+bool took_a_tools_word(const model::JobResult& job);
 
 }  // namespace judge

@@ -5,6 +5,7 @@
 
 #include "judge/findings.h"
 #include "judge/job_judge.h"
+#include "judge/skips.h"
 #include "sys/clock.h"
 
 namespace judge {
@@ -160,6 +161,9 @@ model::Judgement judge(const model::Run& run) {
       run.policy.gpu_required && scope == Scope::whole_run ? gpu_shortfall(jobs) : std::nullopt;
   if (shortfall) gaps.push_back(*shortfall);
   gaps.insert(gaps.end(), run.gaps.begin(), run.gaps.end());
+  const bool unchecked = run.tool_check_due && gaps.empty() && count(jobs, took_a_tools_word) > 0;
+  if (unchecked && failures.empty())
+    gaps.emplace_back("the run ended before it checked that its tools still work; --resume does that");
   if (run.shard) judgement.only = label_of(*run.shard);
 
   judgement.verdict = verdict_of(failures, gaps);
@@ -167,7 +171,7 @@ model::Judgement judge(const model::Run& run) {
   judgement.reasons.insert(judgement.reasons.end(), gaps.begin(), gaps.end());
   for (const auto& name : toolchains) {
     judgement.toolchains.push_back(
-        judge_toolchain(name, jobs, run.policy, scope, shortfall || !run.gaps.empty()));
+        judge_toolchain(name, jobs, run.policy, scope, shortfall || unchecked || !run.gaps.empty()));
   }
   return judgement;
 }

@@ -77,7 +77,7 @@ struct Attempt {
   std::string text_hash;
   // It asked a tool one of the suite's capability probes.
   bool probed = false;
-  // What the file tried to build as a probe, and could not.
+  // What the file tried to build as a probe and could not, and "c++" or "f90" if that was its language.
   sys::Strings failed_probes;
   // Lines of the .sum that are not results: WARNING, DUPLICATE, PATH.
   sys::Strings notes;

@@ -22,6 +22,11 @@ struct GpuFellSick {
 
 struct ProbePassed {};
 
+// True from the start of the attempts until the tools have been checked at their end.
+struct ToolCheckDue {
+  bool due = false;
+};
+
 struct ToolsBroke {
   const BrokenTools* tools = nullptr;
 };
@@ -47,8 +52,8 @@ struct Progress {
   std::optional<double> seconds_left;
 };
 
-using Event = std::variant<AttemptFinished, GpuFellSick, ProbePassed, ToolsBroke, Surveyed, Remarked, Stopped,
-                           Progress>;
+using Event = std::variant<AttemptFinished, GpuFellSick, ProbePassed, ToolCheckDue, ToolsBroke, Surveyed,
+                           Remarked, Stopped, Progress>;
 using Listener = std::function<void(const Event&)>;
 
 }  // namespace model

@@ -137,6 +137,7 @@ struct Run {
   // What the survey found. subject_of() adds the facts that the other fields hold.
   Facts survey;
   std::vector<SickGpu> sick_gpus;
+  bool tool_check_due = false;
   std::vector<BrokenTools> broken_tools;
   bool probe_passed = false;
   // Why jobs were left unrun: "interrupted", "past the deadline".

@@ -40,7 +40,7 @@ class RunningAttempt : public AttemptTask {
         on_activity_(on_activity),
         sandbox_(context.settings, context.scratch_root, assignment.placement.visible),
         launch_{assignment.job->key, assignment.timeout, model::gpu_kind(assignment.placement.visible),
-                sandbox_.directory(), assignment.checks_tools},
+                sandbox_.directory(), assignment.tool_check},
         locks_(
             context.gpus, context.suite_locks, assignment.placement, launch_.job,
             context.settings.gpu.emulated.empty() ? AttemptLocks::Emulated::no : AttemptLocks::Emulated::yes),

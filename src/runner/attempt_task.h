@@ -31,7 +31,7 @@ struct Assignment {
   // Devices that must pass the probe before the attempt starts.
   gpu::Placement probe_first;
   // See Launch.
-  bool checks_tools = false;
+  sys::Strings tool_check;
 };
 
 enum class Activity { computing, waiting, on_gpu };

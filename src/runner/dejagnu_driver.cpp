@@ -32,7 +32,8 @@ class DejagnuDriver : public Driver {
       if (answer.executable) fs::permissions(path, fs::perms::owner_all);
     }
     sys::Command command = runtest_.prepare(launch.job, launch.timeout, launch.scratch, launch.ports);
-    if (launch.checks_tools) command.argv.emplace_back(dejagnu::Runtest::kCheckTools);
+    if (!launch.tool_check.empty())
+      command.argv.push_back(dejagnu::Runtest::kCheckTools + sys::join(launch.tool_check, ","));
     return command;
   }
 

@@ -16,7 +16,8 @@ struct Launch {
   std::string gpu_kind;
   fs::path scratch;
   // In place of the job's file, a trivial program is built and debugged.
-  bool checks_tools = false;
+  // These are its languages, as the suite names them.
+  sys::Strings tool_check;
   dejagnu::Ports ports;
 
   // What the process prints, and the log that records point into.

@@ -61,6 +61,7 @@ class Scheduler {
   void run() {
     queue_undecided_jobs();
     if (!std::exchange(run_.stopped, "").empty()) emit_(model::Stopped{});
+    set_tool_check_due(context_.driver.probes());
     check_tools_first();
     while (!running_.empty() || (!stopping_ && !queue_.empty())) {
       if (sys::stop_requested()) stop("interrupted");
@@ -80,9 +81,14 @@ class Scheduler {
       emit_(model::ToolsBroke{&run_.broken_tools.back()});
     }
     for (const auto& text : tools.remarks) remark(text);
+    set_tool_check_due(false);
   }
 
  private:
+  void set_tool_check_due(bool due) {
+    if (std::exchange(run_.tool_check_due, due) != due) emit_(model::ToolCheckDue{due});
+  }
+
   void check_tools_first() const {
     // Whoever reproduces a failure wants to see it, even if it is one of the set-up.
     if (run_.origin == model::Origin::repro) return;

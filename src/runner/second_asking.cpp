@@ -20,6 +20,14 @@ bool needs_second_asking(const RunContext& context, const model::Job& job, const
   return !skips.empty() && skips != job.known_skips && std::ranges::all_of(attempt.failures, is_expected);
 }
 
+// A failure must not be dropped with the process that had it, nor may a pass.
+bool says_more(const model::Attempt& second, const model::Attempt& first) {
+  const judge::Comparison comparison(first, second, judge::Text::same);
+  return !std::ranges::all_of(second.failures, [&](const auto& failure) {
+    return comparison.has_counterpart(failure);
+  }) || tally(second.checks)[model::Outcome::pass] > tally(first.checks)[model::Outcome::pass];
+}
+
 void add_time(model::Attempt& kept, const model::Attempt& dropped) {
   kept.started = std::min(kept.started, dropped.started);
   kept.waited += dropped.seconds + dropped.waited;
@@ -47,7 +55,8 @@ AttemptOutcome run_attempt(const RunContext& context, const Assignment& assignme
     model::Attempt& second = again->attempt();
     if (second.standing == model::Standing::counts &&
         std::ranges::includes(judge::skips_in(second), judge::skips_in(first))) {
-      add_time(first, second);
+      if (says_more(second, first)) std::swap(task, again);
+      add_time(task->attempt(), again->attempt());
       break;
     }
     add_time(second, first);

@@ -15,11 +15,15 @@ constexpr int kUsualTimeout = 10;
 constexpr int kShortestLimit = 20;
 constexpr int kLongestLimit = 120;
 
-// A job for each toolchain and board.
-using Samples = std::map<std::pair<std::string, std::string>, const model::Job*>;
+// A job for each toolchain and board, with the languages to try there.
+struct Sample {
+  const model::Job* job = nullptr;
+  sys::Strings languages = {"c"};
+};
+using Samples = std::map<std::pair<std::string, std::string>, Sample>;
 
-void add_sample(Samples& samples, const model::Job& job) {
-  samples.try_emplace({job.key.toolchain, job.key.board}, &job);
+Sample& add_sample(Samples& samples, const model::Job& job) {
+  return samples.try_emplace({job.key.toolchain, job.key.board}, Sample{&job}).first->second;
 }
 
 std::string tools_of(const model::Job& job) {
@@ -36,9 +40,10 @@ bool can_try_here(const model::Settings& settings, const model::Job& job) {
 std::vector<std::pair<const model::Job*, ToolFault>> faults_of(const RunContext& context,
                                                                const Samples& samples, int workers) {
   std::vector<std::pair<const model::Job*, std::future<std::optional<ToolFault>>>> tries;
-  for (const auto& [tools, job] : samples) {
+  for (const auto& [tools, sample] : samples) {
     const auto when = workers > 1 && std::ssize(tries) < workers ? std::launch::async : std::launch::deferred;
-    tries.emplace_back(job, std::async(when, try_tools, std::cref(context), std::cref(*job)));
+    tries.emplace_back(sample.job, std::async(when, try_tools, std::cref(context), std::cref(*sample.job),
+                                              sample.languages));
   }
   std::vector<std::pair<const model::Job*, ToolFault>> faults;
   for (auto& [job, result] : tries) {
@@ -47,14 +52,10 @@ std::vector<std::pair<const model::Job*, ToolFault>> faults_of(const RunContext&
   return faults;
 }
 
-bool took_a_tools_word(const model::JobResult& job) {
-  return job.deciding != nullptr && !job.reused() && job.status != model::Status::failed &&
-         (job.deciding->probed || !judge::skips_in(*job.deciding).empty());
-}
-
 }  // namespace
 
-std::optional<ToolFault> try_tools(const RunContext& context, const model::Job& job) {
+std::optional<ToolFault> try_tools(const RunContext& context, const model::Job& job,
+                                   const sys::Strings& languages) {
   const model::Settings& settings = context.settings;
   model::Job host_job{job.key};
   if (job.gpu == model::GpuNeed::throughout) host_job.key.board = "unix";
@@ -64,7 +65,7 @@ std::optional<ToolFault> try_tools(const RunContext& context, const model::Job& 
                                                   ? std::clamp(settings.file_timeout, kShortestLimit,
                                                                std::max(kLongestLimit, 4 * settings.timeout))
                                                   : settings.file_timeout,
-                              .checks_tools = true};
+                              .tool_check = languages};
   const OnActivity ignored = [](Activity) {};
   auto task = run_process(context, assignment, ignored);
   // One hiccup here must not cost the whole run.
@@ -101,7 +102,13 @@ ToolsAtTheEnd check_tools_at_the_end(const RunContext& context, const model::Run
   for (const auto& job : judgement.jobs) {
     const bool unexplained =
         job.fails_run && !can_try_here(run.settings, *job.job) && run.origin != model::Origin::repro;
-    if (unexplained || took_a_tools_word(job)) add_sample(samples, *job.job);
+    if (unexplained) add_sample(samples, *job.job);
+    if (!judge::took_a_tools_word(job)) continue;
+    sys::Strings& languages = add_sample(samples, *job.job).languages;
+    for (const char* language : {"c++", "f90"}) {
+      if (sys::has(job.deciding->failed_probes, language) && !sys::has(languages, language))
+        languages.emplace_back(language);
+    }
   }
 
   ToolsAtTheEnd found;
@@ -110,7 +117,7 @@ ToolsAtTheEnd check_tools_at_the_end(const RunContext& context, const model::Run
         fault.log.empty() ? fault.cause : fmt::format("{} (see {})", fault.cause, fault.log);
     model::BrokenTools broken{sample->key.toolchain, cause};
     for (const auto& job : judgement.jobs) {
-      if (tools_of(*job.job) != tools_of(*sample) || !took_a_tools_word(job)) continue;
+      if (tools_of(*job.job) != tools_of(*sample) || !judge::took_a_tools_word(job)) continue;
       for (const auto* attempt : job.attempts) broken.spoiled.emplace_back(job.key(), attempt->number);
     }
     if (!broken.spoiled.empty()) {

@@ -8,7 +8,8 @@
 namespace runner {
 
 // The job only lends its toolchain, its board, and a file for runtest to find.
-std::optional<ToolFault> try_tools(const RunContext& context, const model::Job& job);
+std::optional<ToolFault> try_tools(const RunContext& context, const model::Job& job,
+                                   const sys::Strings& languages = {"c"});
 
 // Before the first of these jobs. Throws a SetUpError with the cause and the cure. It leaves out launchers
 // and unknown boards, where a set-up that works may fail the check, and where it may take long.

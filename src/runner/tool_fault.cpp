@@ -18,7 +18,7 @@ struct Step {
   std::string_view cure;
 };
 constexpr std::array<Step, 5> kSteps = {{
-    {Part::compiler, "the compiler builds", "the C compiler cannot build a program",
+    {Part::compiler, "the compiler builds", "the compiler cannot build a program",
      "install its runtime and development packages, check --cflags, or choose others with --toolchain"},
     {Part::board, "the board has what it needs", "there is no gdbserver",
      "put the debugger's own gdbserver beside it, or give `-- GDBSERVER=PATH`"},

@@ -1,4 +1,5 @@
 #include "codec/run_document.h"
+#include "judge/verdict.h"
 #include "pages/job_view.h"
 #include "report/diff_report.h"
 #include "report/json_values.h"
@@ -53,12 +54,23 @@ judge::Side side_of(const model::JudgedRun& judged, const std::string& toolchain
   return {&judged, toolchain};
 }
 
-Json comparison_json(const Database& database, const Request& request, const std::string& before_id,
+model::JudgedRun earlier_side(const Database& database, const std::string& name, const model::Run& after) {
+  try {
+    if (auto results = store::results_of_branch(database, name, store::compared_run(after)))
+      return judge::judged(std::move(*results));
+  } catch (const store::UnknownRun& error) {
+    refuse(404, "{}", error.what());
+  }
+  return judged_run(database, run_id(database, name));
+}
+
+Json comparison_json(const Database& database, const Request& request, const std::string& before_name,
                      const std::string& after_id) {
   const pages::Slice slice = slice_of(request, 100);
   const auto change = choice<judge::Change>(request, "change");
-  const model::JudgedRun before = judged_run(database, before_id);
   const model::JudgedRun after = judged_run(database, after_id);
+  const model::JudgedRun before = earlier_side(database, before_name, after.run);
+  const std::string& before_id = before.run.id;
   const report::ComparedRuns comparison{before_id, after_id,
                                         side_of(before, request.text("before_toolchain")),
                                         side_of(after, request.text("after_toolchain"))};
@@ -186,7 +198,8 @@ Json compare_view(const Database& database, const Request& request) {
   std::string after = request.text("after");
   std::string before = request.text("before");
   if (!after.empty() || !recent.empty()) after = after.empty() ? recent[0].id : run_id(database, after);
-  before = before.empty() ? store::run_before(database, after).value_or("") : run_id(database, before);
+  if (!store::branch_named_by(before))
+    before = before.empty() ? store::run_before(database, after).value_or("") : run_id(database, before);
 
   Json view = before.empty() ? Json{{"format", 1}, {"verdict", nullptr}}
                              : comparison_json(database, request, before, after);

@@ -16,6 +16,9 @@ constexpr std::array kRefusals = {
     Refusal{"--ob*", "each attempt has a directory of its own; give --scratch DIR"},
     Refusal{"--m*", "the results go to the run directory"},
     Refusal{"--sr*", "give --testsuite DIR"},
+    Refusal{"srcdir", "give --testsuite DIR"},
+    Refusal{"outdir", "give --out DIR"},
+    Refusal{"objdir", "each attempt has a directory of its own; give --scratch DIR"},
     Refusal{"--di*", "name the directory among the tests"},
     Refusal{"*.exp", "name the file among the tests"},
     Refusal{"--loc*", "dejaroc writes site.exp; name your own file in the variable DEJAGNU"},
@@ -47,6 +50,8 @@ bool take_setting(model::Settings& settings, const std::string& name, const std:
       {"F90_FOR_TARGET", &model::Toolchain::fortran}};
   const bool is_debugger = name == "GDB" || name == "TOOL_EXECUTABLE" || name.starts_with("--tool_exec");
   const bool is_tool = name.starts_with("--to") && !name.starts_with("--tool_opt") && !is_debugger;
+  if (name == "GDBSERVER" && sys::trim(value).empty())
+    sys::fail<sys::UsageError>("runtest's GDBSERVER is empty; give it a value, or leave it out");
   if (!is_debugger && !is_tool && !compilers.contains(name) && name != "HIP_COMPILER_FOR_TARGET")
     return false;
   if (sys::trim(value).empty())

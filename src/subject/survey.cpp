@@ -1,5 +1,7 @@
 #include "subject/survey.h"
 
+#include <re2/re2.h>
+
 #include "dejagnu/runtest.h"
 #include "host/ci_environment.h"
 #include "host/rocm_tree.h"
@@ -75,6 +77,23 @@ class Surveyor {
          [&] { part(files_.of_tree(sys::data_directory() / "harness/dejagnu")); });
   }
 
+  // Their own text is among the other facts, but a program that they put in the debugger's place is not.
+  void survey_boards(const std::vector<model::Job>& plan) {
+    static const RE2 swap(R"((?m)^[^#\n]*\bset\s+(?:::)?GDB(?:SERVER)?\s)", RE2::Latin1);
+    const fs::path init = setting("DEJAGNU");
+    std::set<fs::path> files = {init, setting("HOME") / ".dejagnurc"};
+    for (const auto& job : plan) {
+      const std::string name = fmt::format("boards/{}.exp", sys::split(job.key.board, '/')[0]);
+      files.insert({settings_.suite / name, init.parent_path() / name});
+    }
+    look({"debugger that a board names"}, [&] {
+      for (const auto& file : files) {
+        if (RE2::PartialMatch(sys::read_if_there(file), swap))
+          sys::fail("{} sets a debugger of its own", file);
+      }
+    });
+  }
+
   void survey_rocm() {
     const fs::path& root = settings_.rocm;
     look({"ROCm programs"}, [&] {
@@ -101,11 +120,24 @@ class Surveyor {
         settings_.timeout > 0 ? fmt::format("{} s", settings_.timeout) : "the suite's";
     facts_.push_back(
         {"timeouts", fmt::format("{} for a command, {} s for a file", command, settings_.file_timeout)});
+    look({.name = "files that variables name", .scope = Scope::machine}, [&] {
+      for (const char* name :
+           {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "PYTHONPATH", "LIBRARY_PATH"}) {
+        const std::string path = setting(name);
+        for (const fs::path directory : sys::split(path, ':')) {
+          if (!directory.is_absolute()) continue;
+          part(name == std::string_view("LIBRARY_PATH") ? files_.of_installed(directory, {"*"})
+                                                        : files_.of_tree(directory));
+        }
+      }
+    });
     survey_variables("other variables", Scope::tested);
     survey_variables("local variables", Scope::machine);
   }
 
  private:
+  fs::path setting(const char* name) const { return variables_.contains(name) ? variables_.at(name) : ""; }
+
   void part(const std::string& digest) { parts_.push_back(digest); }
 
   // Makes one fact of the parts that `find` adds. If that throws, the parts so far still tell two runs apart.
@@ -166,9 +198,6 @@ class Surveyor {
   }
 
   void survey_dejagnu() {
-    const auto setting = [&](const char* name) {
-      return fs::path(variables_.contains(name) ? variables_.at(name) : "");
-    };
     const fs::path init = setting("DEJAGNU");
     const std::array init_files = {init, setting("HOME") / ".dejagnurc"};
     for (const fs::path& file : init_files) part(files_.of(file));
@@ -233,6 +262,7 @@ Survey::Survey(const model::Settings& settings, const std::vector<model::Job>& p
   // The suite comes first: it is what people edit while a run is under way.
   tests_ = surveyor.survey_suite(plan);
   if (settings.is_dejagnu()) surveyor.survey_tools();
+  surveyor.survey_boards(plan);
   surveyor.survey_rocm();
   surveyor.survey_settings();
   std::ranges::move(machine_facts(settings, files_), std::back_inserter(facts_));

@@ -17,8 +17,8 @@ def test_values_arrive_as_written(ws, start, line_end):
           "one=gcc",  # first
           "two=gcc",
         ]
-        cflags = "-DISSUE=#12 -DTEXT=\"a;b\" -O2"
-        label = ["url=https://x.invalid/a#b", 'path=C:\new', "list=[a, b]", "name=\u00e9", '''long=it's''']
+        cflags = "-DISSUE=#12 -O2"
+        label = ["text=\"a;b\"", "url=https://x.invalid/a#b", 'path=C:\new', "list=[a, b]", "name=\u00e9", '''long=it's''']
         retries = 0x2
         timeout = 1_000
         "Keep_Build" = true"""
@@ -26,9 +26,10 @@ def test_values_arrive_as_written(ws, start, line_end):
     ws.call("run")
     run = json.loads((ws.latest / "run.json").read_text())
     assert [job["toolchain"] for job in ws.report()["jobs"]] == ["one", "two"]
-    assert run["settings"]["cflags"] == '-DISSUE=#12 -DTEXT="a;b" -O2'
+    assert run["settings"]["cflags"] == "-DISSUE=#12 -O2"
     assert (run["settings"]["timeout"], run["settings"]["keep_build_products"]) == (1000, True)
     assert run["labels"] == {
+        "text": '"a;b"',
         "url": "https://x.invalid/a#b",
         "path": r"C:\new",
         "list": "[a, b]",

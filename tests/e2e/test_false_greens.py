@@ -19,12 +19,19 @@ LOST_BUILDS = {
     "quiet-untested": "if {[build_executable a.exp bad bad.c {nodebug quiet}]} return; pass a",
     "exec": "pass a; if {[catch {exec $CC_FOR_TARGET $srcdir/gdb.t/bad.c -o [standard_output_file p]}]} return",
     "remote-exec": 'pass a; remote_exec host "$CC_FOR_TARGET $srcdir/gdb.t/bad.c -o [standard_output_file p]"',
+    "no-output-named": "pass a; if {[catch {exec $CC_FOR_TARGET -c $srcdir/gdb.t/bad.c}]} return",
+    "through-a-shell": 'pass a; remote_exec host sh [list -c [list "$CC_FOR_TARGET $srcdir/gdb.t/bad.c -o p"]]',
+    "unrolled": "proc one {s} {if {[build_executable untried p $s debug]} return; pass $s}; one bad.c; one good.c",
+    "stale-product": """foreach name {good bad} {
+        if {[target_compile $srcdir/gdb.t/$name.c [standard_output_file p] executable debug] ne ""} continue
+        pass $name
+    }""",
     "loud-loop": """foreach name {bad good} {
         if {[gdb_compile $srcdir/gdb.t/$name.c [standard_output_file p] executable debug] ne ""} continue
         pass $name
     }""",
     "quiet-loop": """foreach name {bad good} {
-        if {[gdb_compile $srcdir/gdb.t/$name.c [standard_output_file $name] executable quiet] ne ""} continue
+        if {[gdb_compile $srcdir/gdb.t/$name.c [standard_output_file p] executable quiet] ne ""} continue
         pass $name
     }""",
     "prefixed-loop": """foreach_with_prefix name {good bad good} {
@@ -35,8 +42,8 @@ LOST_BUILDS = {
 TRIALS = {
     "probe": f'pass a; if {{[gdb_compile {BAD} quiet] ne ""}} {{ unsupported "no such flag"; return }}',
     "fallback": f'if {{[gdb_compile {BAD} debug] ne ""}} {{ gdb_compile {GOOD} debug }}; pass a',
-    "first-that-works": """foreach name {bad bad good} {
-        if {[gdb_compile $srcdir/gdb.t/$name.c [standard_output_file p] executable quiet] eq ""} break
+    "first-that-works": """foreach flag {-DA -DB -Dnothing=0} {
+        if {[gdb_compile $srcdir/gdb.t/bad.c [standard_output_file p] executable "quiet additional_flags=$flag"] eq ""} break
     }
     pass a""",
     "optional": f"set has_it [gdb_compile {BAD} quiet]; gdb_compile $srcdir/gdb.t/good.c [standard_output_file o] object debug; pass a",
@@ -93,13 +100,46 @@ def test_a_skip_is_asked_twice_unless_the_last_run_had_it(ws):
     assert len((ws.state / "runs").read_text()) == 4
 
 
+def test_the_second_asking_is_kept_if_it_says_more(ws):
+    ws.add("further", ONCE + "unsupported x; pass a; if {$first} return; pass b")
+    ws.add("crashes", ONCE + 'unsupported x; pass a; if {!$first} { fail "b (GDB internal error)" }')
+    ws.add(
+        "loop", ONCE + 'foreach n {1 2 3} { if {$first || $n == 3} { unsupported "no $n"; return }; fail $n }'
+    )
+    ws.run("--retries", 0, exit=1)
+    assert ws.report().statuses() == {"further": "passed", "crashes": "failed", "loop": "failed"}
+    assert ws.report().job("further")["checks"]["PASS"] == 2
+
+
+def test_a_dead_cxx_compiler_is_no_missing_feature(ws):
+    add_sources(ws)
+    ws.add(
+        "a",
+        f"gdb_caching_proc has_cxx {{}} {{ expr {{[gdb_compile {GOOD.replace('$', '$::')} {{c++ quiet}}] eq {{}}}} }}; require has_cxx; fail bug",
+    )
+    cxx = script(ws.root / "cxx", 'case $* in *--version*) exec g++ $*;; esac; echo "error: gone"; exit 1')
+    ws.run(toolchain=f"gcc=gcc:{cxx}:gfortran", exit=3)
+    assert ws.report().statuses() == {"a": "not-run", "clean": "passed"}
+
+
+def test_a_run_that_is_killed_before_its_last_check_is_not_green(ws):
+    ws.add("a", "pass a; unsupported b")
+    ws.run()
+    events = ws.latest / "events.jsonl"
+    *before, last = events.read_text().splitlines(keepends=True)
+    assert json.loads(last) == {"tool_check_due": False}
+    events.write_text("".join(before))
+    assert "before it checked" in ws.call("report", exit=3)
+    ws.call("run", "--resume", "latest")
+
+
 def test_skips_count_as_not_run_if_the_tools_are_broken_at_the_end(ws):
     add_sources(ws)
     ws.add("a", f"exec touch {ws.state}/broken; require is_x86_64_m64_target; pass a")
     toolchain = broken_compiler(ws, f"[ -e {ws.state}/broken ] && [ ! -e {ws.state}/mended ]")
     output = ws.run(toolchain=toolchain, exit=3)
     assert ws.report().statuses() == {"a": "not-run", "clean": "passed"}
-    assert "debugged under gcc: the C compiler cannot build a program: cc1: error: No space left" in output
+    assert "debugged under gcc: the compiler cannot build a program: cc1: error: No space left" in output
     assert (ws.latest / "gcc/unix/tool-check/1/gdb.log").exists()
     ws.call("report", exit=3)
     (ws.state / "mended").touch()
@@ -218,4 +258,5 @@ def test_test_rocgdb_fails_on_a_build_failure_and_says_how_to_accept_it(ws):
     ws.call(*shlex.split(command)[1:])
     (entry,) = json.loads((ws.suite / "dejaroc-xfail.json").read_text())["expected"]
     assert (entry["file"], entry["kinds"]) == ("gdb.t/a.exp", ["build"])
-    ws.call(*flags, program="test_rocgdb")
+    ws.call(*flags, "--output-ignore-list-file", "ignore.json", program="test_rocgdb")
+    assert "a.exp" not in (ws.root / "ignore.json").read_text()

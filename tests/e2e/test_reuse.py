@@ -166,3 +166,19 @@ def test_failed_selects_jobs_and_fail_fast_stops_at_one(mixed):
     ]
     assert "--fail-fast" in mixed.run("--fail-fast", "-j", 1, exit=1)
     assert mixed.report().statuses() == {"long": "not-run", "short": "not-run", "z-fails": "failed"}
+
+
+def test_what_a_variable_or_a_board_leads_to_is_not_taken_on_trust(ws):
+    ws.add("a", "pass a")
+    header = ws.root / "include/value.h"
+    header.parent.mkdir()
+    header.touch()
+    variables = {"CPATH": str(header.parent)}
+    ws.run(env=variables)
+    ws.run("--reuse", env=variables)
+    assert ws.report().job("a")["reused"]
+    header.write_text("#error changed\n")
+    ws.run("--reuse", env=variables)
+    assert not ws.report().job("a")["reused"]
+    (ws.root / "init.exp").write_text("set GDB gdb\n")
+    assert "sets a debugger of its own" in ws.run("--reuse", env={"DEJAGNU": str(ws.root / "init.exp")})

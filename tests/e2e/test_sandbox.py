@@ -30,8 +30,13 @@ def test_only_the_variables_that_tests_need_are_passed(ws):
         "LAB_TOKEN",
     ]
     unwanted = ["DEPLOY", "BOARD_PASSWORD", "HIP_API_KEY", "SLURM_JWT", "DEJAROC_TOKEN", "COLUMNS", "TERM"]
+    unwanted += ["AMD_STORE_PSW", "ROCM_ApiKey", "HIP_DB_PASS_PROD"]
     env = dict.fromkeys(wanted, "1") | dict.fromkeys(unwanted, "made-up")
     env |= {"DEBUGINFOD_EXTRA": "https://me:made-up@localhost/", "DEJAGNU": str(ws.root / "init.exp")}
+    env |= {
+        "CCACHE_REMOTE_STORAGE": "redis://made-up@localhost",
+        "GDB_URL": "https://localhost/?access_key=made-up",
+    }
     output = ws.run("gdb.t", "--pass-env", "HARD_STATE,LAB_*,DEJAROC_*", env=env)
     assert output.count("environment variables from the tests") == 1
     assert set(wanted) <= set(seen(ws))

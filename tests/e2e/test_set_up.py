@@ -74,6 +74,11 @@ def test_one_hiccup_a_warning_or_a_small_library_refuses_nothing(ws):
     ws.run()
 
 
+def test_flags_that_only_cxx_takes_refuse_nothing(ws):
+    ws.add("a", "pass a")
+    ws.run("--cflags=-std=c++17", toolchain="llvm")
+
+
 def test_behind_a_launcher_the_check_only_explains_the_failures(ws):
     ws.add("a", "clean_restart")
     debugger = script(ws.root / "rocgdb", 'echo "No usable gdb was found."')

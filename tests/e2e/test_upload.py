@@ -317,3 +317,21 @@ def test_a_busy_port_is_refused_and_a_signal_stops_the_server(ws, server):
     server.process.send_signal(signal.SIGTERM)
     wait_for(lambda: server.process.poll() is not None)
     assert server.process.returncode == 0
+
+
+def test_a_branch_on_the_server_stands_for_each_jobs_newest_other_result(ws, server):
+    main = ("--upload", server.url, "--label", "branch=main", "--retries", 0)
+    ws.add("a", "pass a; fail old")
+    ws.add("b", "pass b")
+    ws.run(*main, exit=1)
+    ws.run("gdb.t/b.exp", *main)
+    ws.add("b", "fail b")
+    ws.run(*main, exit=1)
+    report = ws.json("report", "--baseline", f"{server.url}/runs/branch=main", "--fail-on", "new", exit=1)
+    assert [job["fails_run"] for job in report["jobs"]] == [False, True]
+    assert server.api("compare", before="branch=main")["regressions"] == 1
+    problems = server.api("runs/latest")["problems"]
+    assert {problem["jobs"][0]["file"]: problem["new"] for problem in problems} == {
+        "gdb.t/a.exp": False,
+        "gdb.t/b.exp": True,
+    }
