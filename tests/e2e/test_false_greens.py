@@ -20,7 +20,7 @@ LOST_BUILDS = {
     "exec": "pass a; if {[catch {exec $CC_FOR_TARGET $srcdir/gdb.t/bad.c -o [standard_output_file p]}]} return",
     "remote-exec": 'pass a; remote_exec host "$CC_FOR_TARGET $srcdir/gdb.t/bad.c -o [standard_output_file p]"',
     "no-output-named": "pass a; if {[catch {exec $CC_FOR_TARGET -c $srcdir/gdb.t/bad.c}]} return",
-    "through-a-shell": 'pass a; remote_exec host sh [list -c [list "$CC_FOR_TARGET $srcdir/gdb.t/bad.c -o p"]]',
+    "through-a-shell": 'pass a; remote_exec host sh [list -c "$CC_FOR_TARGET $srcdir/gdb.t/bad.c -o p"]',
     "unrolled": "proc one {s} {if {[build_executable untried p $s debug]} return; pass $s}; one bad.c; one good.c",
     "stale-product": """foreach name {good bad} {
         if {[target_compile $srcdir/gdb.t/$name.c [standard_output_file p] executable debug] ne ""} continue
@@ -126,9 +126,7 @@ def test_a_run_that_is_killed_before_its_last_check_is_not_green(ws):
     ws.add("a", "pass a; unsupported b")
     ws.run()
     events = ws.latest / "events.jsonl"
-    *before, last = events.read_text().splitlines(keepends=True)
-    assert json.loads(last) == {"tool_check_due": False}
-    events.write_text("".join(before))
+    events.write_text(events.read_text().replace('{"tool_check_due":false}\n', ""))
     assert "before it checked" in ws.call("report", exit=3)
     ws.call("run", "--resume", "latest")
 

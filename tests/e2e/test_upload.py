@@ -320,6 +320,7 @@ def test_a_busy_port_is_refused_and_a_signal_stops_the_server(ws, server):
 
 
 def test_a_branch_on_the_server_stands_for_each_jobs_newest_other_result(ws, server):
+    ws.env |= WITH_TOKEN
     main = ("--upload", server.url, "--label", "branch=main", "--retries", 0)
     ws.add("a", "pass a; fail old")
     ws.add("b", "pass b")
