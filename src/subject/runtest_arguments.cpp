@@ -1,5 +1,7 @@
 #include "subject/runtest_arguments.h"
 
+#include <utility>
+
 #include "host/rocm_tree.h"
 #include "host/toolchains.h"
 
