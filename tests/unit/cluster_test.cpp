@@ -117,6 +117,8 @@ TEST(Merge, NeverPassesWithAMissingRepeatedOrForeignShard) {
     auto parts = parts_of(any_run(draw), 3 + draw.below(8));
     const int victim = draw.below(static_cast<int>(parts.size()));
     const std::string name = label_of(*parts[victim].run.shard);
+    // A hash that the others lacked would be unknown, and no difference.
+    for (auto& part : parts) part.run.environment.debugger_hash = "usual";
     const int harm = draw.below(4);
     if (harm == 0) parts.erase(parts.begin() + victim);
     if (harm == 1 || harm == 2) parts.push_back(parts[victim]);
