@@ -88,8 +88,8 @@ DEFINE_JSON(Environment, host, system, workers, debugger_version, debugger_hash,
             variables)
 DEFINE_JSON(Policy, strict, fail_on, gpu_required, retry_expected, retry_identical)
 DEFINE_JSON(Configuration, toolchain, board, flags, check_type, gpu, branch)
-DEFINE_JSON(Run, id, origin, started, labels, environment, settings, policy, expectations, plan, scope,
-            baseline_id, survey, sick_gpus, tool_check_due, broken_tools, probe_passed, stopped, remarks,
-            shard, gaps)
+DEFINE_JSON(Run, id, origin, started, labels, environment, settings, policy, expectations, missing_files,
+            plan, scope, baseline_id, survey, sick_gpus, tool_check_due, broken_tools, probe_passed, stopped,
+            remarks, shard, gaps)
 
 }  // namespace model

@@ -21,6 +21,8 @@ struct JudgedFailure {
   bool in_baseline = false;
   // It came after an unexpected crash or timeout of the same attempt, and is probably its effect.
   bool follows = false;
+  // A sentence on the entry that comes closest to covering it, and on what differs; empty if none is close.
+  std::string near_miss;
 
   bool unexpected() const { return expectation == nullptr; }
 };

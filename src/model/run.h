@@ -124,6 +124,8 @@ struct Run {
   Settings settings;
   Policy policy;
   std::vector<ExpectationList> expectations;
+  // The files and globs of those entries for which the suite had no file.
+  sys::Strings missing_files;
   // In the order in which jobs start.
   std::vector<Job> plan;
   // Globs for all that it was asked to run. Empty if that is just its plan.
