@@ -5,19 +5,9 @@
 #include "amd/layout.h"
 #include "codec/expectation_text.h"
 #include "host/rocm_tree.h"
-#include "sys/files.h"
+#include "sys/user_file.h"
 
 namespace amd {
-namespace {
-
-void copy_over(const fs::path& from, const fs::path& to) {
-  std::error_code error;
-  fs::remove(to, error);
-  fs::copy_file(from, to, error);
-  if (error) sys::fail("cannot write {}: {}", to, error.message());
-}
-
-}  // namespace
 
 fs::path output_directory(const model::Run& run, const fs::path& run_directory) {
   const fs::path& suite = run.settings.suite;
@@ -27,7 +17,7 @@ fs::path output_directory(const model::Run& run, const fs::path& run_directory) 
 void leave_sum_and_log(const model::JudgedRun& judged) {
   const fs::path from = judged.directory / model::path_component(judged.judgement.toolchains.back().name);
   for (const char* name : {"gdb.sum", "gdb.log"})
-    copy_over(from / name, output_directory(judged.run, judged.directory) / name);
+    sys::copy_to_user_file(from / name, output_directory(judged.run, judged.directory) / name);
 }
 
 void leave_attempt_log(const model::Run& run, const fs::path& run_directory, const model::Attempt& attempt,
@@ -40,9 +30,8 @@ void leave_attempt_log(const model::Run& run, const fs::path& run_directory, con
   const std::string stem = fmt::format(
       "{}{}", into / label / (failed ? "fail" : "pass") / fs::path(attempt.job.file).replace_extension(),
       retry > 0 ? fmt::format(".retry-{}", retry) : "");
-  sys::make_directories(fs::path(stem).parent_path());
-  copy_over(run_directory / log_of(attempt), stem + ".log");
-  sys::write_file(
+  sys::copy_to_user_file(run_directory / log_of(attempt), stem + ".log");
+  sys::save_user_file(
       stem + ".status",
       fmt::format(
           "test: {}\ncompiler: {}\niteration: {}\nretry_number: {}\nstatus: {}\nduration_seconds: {:.3f}\n"
@@ -70,7 +59,7 @@ void write_ignore_list(const model::Judgement& judgement, const fs::path& path) 
       list[0].second.push_back(file);
     }
   }
-  sys::write_file(path, codec::encode_ignore_list(list));
+  sys::save_user_file(path, codec::encode_ignore_list(list));
 }
 
 }  // namespace amd

@@ -15,10 +15,12 @@
 #include "live/plan_run.h"
 #include "report/console.h"
 #include "report/github.h"
+#include "report/output.h"
 #include "report/progress.h"
 #include "report/wording.h"
 #include "runner/evidence.h"
 #include "sys/machine.h"
+#include "sys/user_file.h"
 #include "xfail/expectations.h"
 
 namespace amd {
@@ -127,8 +129,9 @@ void complete_request(const flags::Flags& flags, RocgdbOptions& options, const f
   settings.set_variables["HSA_COREDUMP_PATTERN"] = "gpucore.%p";
   if (const auto python = sys::variable("pythonLocation")) settings.set_variables["PYTHONHOME"] = *python;
   // Found out now, and not after an hour of tests.
-  for (const auto& output : {options.output_ignore_list, options.timing_log})
-    sys::make_directories(output.parent_path());
+  for (const auto& output : {options.output_ignore_list, options.timing_log}) {
+    if (!output.empty()) sys::require_writable(output);
+  }
 }
 
 // A list that is not there yet is in the run all the same, so that accepting adds only the new entries to it.
@@ -170,8 +173,26 @@ void print_results(const RocgdbOptions& options, const model::JudgedRun& judged)
   say(final_status(judged));
 }
 
+void clean_up_emulator(const model::Settings& settings) {
+  // It is the launcher, and gets the same variables as before a test.
+  sys::Command command = host::behind_launcher(settings, {.variables = host::tool_variables(settings)});
+  command.argv = {"mirage", "cleanup"};
+  const auto cleanup = sys::capture(command, 120);
+  if (!cleanup.ok()) warn("mirage cleanup " + cleanup.complaint());
+}
+
+void leave_files(const RocgdbOptions& options, const model::JudgedRun& judged) {
+  leave_sum_and_log(judged);
+  if (!options.output_ignore_list.empty()) write_ignore_list(judged.judgement, options.output_ignore_list);
+  if (!options.timing) return;
+  const fs::path usual = output_directory(judged.run, judged.directory) / "rocgdb_timing.log";
+  sys::save_user_file(options.timing_log.empty() ? usual : options.timing_log,
+                      timing_log_text(judged.judgement));
+}
+
 int run(const flags::Flags& flags, RocgdbOptions& options, const fs::path& script) {
   check_rocgdb_flags(flags, options);
+  live::watch_deadline(options.request.execution, flags::kFail);
   complete_request(flags, options, script);
   live::PlannedRun planned = live::plan_run(options.request);
   if (!options.no_xfail) planned.run.expectations.push_back(accepted_failures(options.accepted_list));
@@ -200,31 +221,23 @@ int run(const flags::Flags& flags, RocgdbOptions& options, const fs::path& scrip
               leave_attempt_log(header, directory, *finished->attempt, logs);
             if (std::holds_alternative<model::GpuFellSick>(event) &&
                 header.settings.gpu.probe_before_each_file) {
-              sys::make_directories(logs);
-              sys::write_file(logs / "dmesg.log", runner::kernel_log());
+              sys::save_user_file(logs / "dmesg.log", runner::kernel_log());
               say(fmt::format("[X] System has become unreliable; the kernel's log is in {}\n",
                               sys::printable((logs / "dmesg.log").native())));
             }
+          },
+      .concluded =
+          [&](const model::JudgedRun& judged) {
+            progress.clear();
+            print_results(options, judged);
+            github.publish(judged);
+            if (!options.emulate.empty()) clean_up_emulator(header.settings);
+            leave_files(options, judged);
+            return script_exit_code(options, judged.judgement.verdict);
           }};
-  const model::JudgedRun judged =
-      live::execute_run(std::move(planned.run), options.request.execution, observer);
-  progress.clear();
-  if (!options.emulate.empty()) {
-    // It is the launcher, and gets the same variables as before a test.
-    sys::Command command =
-        host::behind_launcher(header.settings, {.variables = host::tool_variables(header.settings)});
-    command.argv = {"mirage", "cleanup"};
-    const auto cleanup = sys::capture(command, 120);
-    if (!cleanup.ok()) warn("mirage cleanup " + cleanup.complaint());
-  }
-  leave_sum_and_log(judged);
-  if (!options.output_ignore_list.empty()) write_ignore_list(judged.judgement, options.output_ignore_list);
-  if (options.timing && options.timing_log.empty())
-    options.timing_log = output_directory(header, directory) / "rocgdb_timing.log";
-  if (options.timing) sys::write_file(options.timing_log, timing_log_text(judged.judgement));
-  print_results(options, judged);
-  github.publish(judged);
-  return script_exit_code(options, judged.judgement.verdict);
+  return script_exit_code(
+      options,
+      live::execute_run(std::move(planned.run), options.request.execution, observer).judgement.verdict);
 }
 
 }  // namespace

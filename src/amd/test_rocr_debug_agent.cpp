@@ -9,6 +9,7 @@
 #include "live/plan_run.h"
 #include "report/console.h"
 #include "report/github.h"
+#include "report/output.h"
 #include "report/progress.h"
 
 namespace amd {
@@ -92,6 +93,7 @@ std::string flakes_text(const model::JobResult& job) {
 }
 
 int run(Options& options, const fs::path& script) {
+  live::watch_deadline(options.request.execution, flags::kFail);
   model::Run planned = plan(options, script);
   report::GithubStep github(stderr);
   report::ProgressView progress(stderr, report::ProgressView::Verbosity::normal);
@@ -100,16 +102,20 @@ int run(Options& options, const fs::path& script) {
           [](const model::Run& run, const fs::path&) {
             report::print(stderr, report::run_heading(run, "", "") + host::withheld_notice(run.settings));
           },
-      .listener = [&](const model::Event& event) { progress.show(event); }};
+      .listener = [&](const model::Event& event) { progress.show(event); },
+      .concluded =
+          [&](const model::JudgedRun& judged) {
+            progress.clear();
+            const model::JobResult& job = judged.judgement.jobs.at(0);
+            const auto style = report::Style::of(stderr);
+            std::string text = "\n" + report::table(report::toolchain_rows(judged.judgement), 2, style) +
+                               report::failures_text(judged, style) + "\n";
+            if (job.deciding != nullptr) text += flakes_text(job);
+            report::print(stderr, text + overall_status(judged));
+            github.publish(judged);
+            return script_exit_code(options, judged.judgement.verdict);
+          }};
   const model::JudgedRun judged = live::execute_run(std::move(planned), options.request.execution, observer);
-  progress.clear();
-  const model::JobResult& job = judged.judgement.jobs.at(0);
-  const auto style = report::Style::of(stderr);
-  std::string text = "\n" + report::table(report::toolchain_rows(judged.judgement), 2, style) +
-                     report::failures_text(judged, style) + "\n";
-  if (job.deciding != nullptr) text += flakes_text(job);
-  report::print(stderr, text + overall_status(judged));
-  github.publish(judged);
   return script_exit_code(options, judged.judgement.verdict);
 }
 

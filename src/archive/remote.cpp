@@ -2,17 +2,18 @@
 
 #include <httplib.h>
 
+#include <cmath>
 #include <csignal>
+#include <thread>
 
 #include "codec/model_json.h"
 #include "codec/run_document.h"
 #include "judge/matcher.h"
-#include "report/style.h"
 #include "store/run_names.h"
 #include "sys/clock.h"
 #include "sys/environment.h"
-#include "sys/signals.h"
 #include "sys/url.h"
+#include "sys/waiting.h"
 
 namespace archive {
 namespace {
@@ -27,7 +28,6 @@ struct Call {
   std::string token;
   httplib::Request request;
   int retries = 3;
-  std::optional<double> give_up_at;
 };
 
 struct Answer {
@@ -54,18 +54,20 @@ std::string reason_for(httplib::Error error) {
   }
 }
 
-double time_left(const Call& call, double most) {
-  return call.give_up_at ? std::clamp(*call.give_up_at - sys::steady_time(), 0.1, most) : most;
-}
-
-Answer send_once(const Call& call) {
+Answer send_once(const Call& call, const sys::Wait& wait) {
   const auto limit = [&](double most) {
-    return std::chrono::milliseconds(std::lround(1000 * time_left(call, most)));
+    return std::chrono::milliseconds(std::lround(1000 * std::clamp(wait.seconds_left(), 0.1, most)));
   };
   httplib::Client client(call.server.origin);
   client.set_connection_timeout(limit(kConnectSeconds));
   client.set_read_timeout(limit(kAnswerSeconds));
   client.set_write_timeout(limit(kAnswerSeconds));
+  // Those limits are for each piece, so a server that answers slowly would outlast them.
+  const std::jthread watcher([&](const std::stop_token& done) {
+    for (; !done.stop_requested(); sys::sleep_for(0.01)) {
+      if (wait.is_over()) client.stop();
+    }
+  });
   if (!call.token.empty()) client.set_bearer_token_auth(call.token);
 
   Answer answer;
@@ -88,13 +90,12 @@ Answer send_once(const Call& call) {
 
 Answer send(const Call& call) {
   (void)std::signal(SIGPIPE, SIG_IGN);
+  const sys::Wait wait(INFINITY);
   double pause = 1;
   for (int retry = 0;; ++retry, pause = std::min(2 * pause, kLongestPause)) {
-    Answer answer = send_once(call);
-    if (!answer.worth_retrying || retry == call.retries || time_left(call, pause) < pause) return answer;
-    for (const double end = sys::steady_time() + pause; sys::steady_time() < end; sys::sleep_for(0.05)) {
-      if (sys::stop_requested()) return answer;
-    }
+    Answer answer = send_once(call, wait);
+    if (!answer.worth_retrying || retry == call.retries || wait.seconds_left() < pause || !wait.sleep(pause))
+      return answer;
   }
 }
 
@@ -136,8 +137,7 @@ std::string find_token(const fs::path& file) {
 Receipt upload_run(const model::Run& run, const store::LogSource& logs, const Destination& destination) {
   Call call{.server = sys::parse_url(destination.url),
             .token = find_token(destination.token_file),
-            .retries = destination.retries,
-            .give_up_at = destination.give_up_at};
+            .retries = destination.retries};
   if (call.token.empty())
     sys::fail("an upload needs the server's token; set DEJAROC_TOKEN or give --token-file");
   codec::PackedRun packed = codec::encode_document(run, store::log_names(run), logs);
@@ -166,22 +166,6 @@ std::string receipt_text(const Receipt& receipt) {
     text +=
         fmt::format("{} did not fit in the upload's limits.\n", sys::count_of(receipt.logs_left_out, "log"));
   return text;
-}
-
-void upload_or_warn(const model::JudgedRun& judged, const Destination& destination) {
-  if (destination.url.empty() || judged.run.shard) return;
-  // A progress line may still stand on the terminal.
-  const char* start = report::Style::of(stderr).terminal ? "\r\033[K" : "";
-  try {
-    report::print(
-        stderr, start + receipt_text(upload_run(judged.run, store::logs_in(judged.directory), destination)));
-  } catch (const std::exception& error) {
-    report::print(
-        stderr,
-        fmt::format("{}dejaroc: warning: {}. The verdict stands, and `dejaroc upload {} URL` tries again.\n",
-                    start, sys::printable(error.what()),
-                    sys::printable(sys::shell_quote(judged.directory.native()))));
-  }
 }
 
 model::Run download_run(const std::string& url, const store::ComparedRun& compared) {

@@ -18,8 +18,6 @@ struct Destination {
   fs::path token_file;
   // After a fault of the network or the server; the pauses are 1, 2, 4 ... seconds.
   int retries = 3;
-  // On the steady clock.
-  std::optional<double> give_up_at;
 };
 
 struct Receipt {
@@ -35,10 +33,6 @@ struct Receipt {
 Receipt upload_run(const model::Run& run, const store::LogSource& logs, const Destination& destination);
 // "Uploaded: URL", and what else the user should know.
 std::string receipt_text(const Receipt& receipt);
-
-// The last step of a run. It says on standard error how that went, and never throws. A shard is left
-// to the merge.
-void upload_or_warn(const model::JudgedRun& judged, const Destination& destination);
 
 // From the URL of one of a run's pages. A URL may have been pasted from anywhere, so the token goes with the
 // request only if DEJAROC_SERVER or DEJAROC_UPLOAD names that server. `compared` serves branch=NAME.

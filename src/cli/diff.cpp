@@ -4,6 +4,7 @@
 #include "flags/common_flags.h"
 #include "judge/verdict.h"
 #include "report/diff_report.h"
+#include "report/output.h"
 
 namespace cli {
 namespace {

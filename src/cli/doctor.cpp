@@ -3,6 +3,7 @@
 #include "cli/commands.h"
 #include "doctor/report.h"
 #include "flags/common_flags.h"
+#include "report/output.h"
 
 namespace cli {
 namespace {

@@ -3,6 +3,7 @@
 #include "archive/collect_garbage.h"
 #include "cli/commands.h"
 #include "flags/common_flags.h"
+#include "report/output.h"
 #include "sys/clock.h"
 
 namespace cli {

@@ -4,6 +4,7 @@
 #include "flags/common_flags.h"
 #include "model/subject.h"
 #include "report/history_report.h"
+#include "report/output.h"
 
 // `history` and `flaky`, which look through one window at the stored runs.
 namespace cli {

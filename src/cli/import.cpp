@@ -2,6 +2,7 @@
 #include "archive/upkeep_report.h"
 #include "cli/commands.h"
 #include "flags/common_flags.h"
+#include "report/output.h"
 
 namespace cli {
 namespace {

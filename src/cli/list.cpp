@@ -2,6 +2,7 @@
 #include "flags/common_flags.h"
 #include "live/plan_run.h"
 #include "report/json_report.h"
+#include "report/output.h"
 #include "report/style.h"
 
 namespace cli {

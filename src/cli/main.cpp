@@ -1,6 +1,6 @@
 #include "amd/commands.h"
 #include "cli/commands.h"
-#include "report/style.h"
+#include "report/output.h"
 #include "store/database.h"
 #include "sys/environment.h"
 
@@ -8,6 +8,14 @@ namespace {
 
 bool is_amd_command(std::string_view name) {
   return name == "test_rocgdb" || name == "test_rocr-debug-agent";
+}
+
+int run_amd_command(const std::string& name, const sys::Strings& arguments, const std::string& started_as) {
+  const fs::path script =
+      fs::absolute(sys::variable("DEJAROC_SCRIPT")
+                       .value_or(sys::find_program(started_as, sys::own_variables()).value_or(started_as)));
+  return name == "test_rocgdb" ? amd::test_rocgdb(arguments, script)
+                               : amd::test_rocr_debug_agent(arguments, script);
 }
 
 int run_dejaroc(const sys::Strings& arguments) {
@@ -34,6 +42,7 @@ int run_dejaroc(const sys::Strings& arguments) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  report::hold_standard_streams();
   sys::Strings arguments(argv + std::min(argc, 1), argv + argc);
   const std::string started_as = argc > 0 ? argv[0] : "";
   // AMD's two commands are links to this program, or its first argument.
@@ -43,12 +52,10 @@ int main(int argc, char** argv) {
     arguments.erase(arguments.begin());
   }
   try {
-    if (!is_amd_command(name)) return run_dejaroc(arguments);
-    const fs::path script =
-        fs::absolute(sys::variable("DEJAROC_SCRIPT")
-                         .value_or(sys::find_program(started_as, sys::own_variables()).value_or(started_as)));
-    return name == "test_rocgdb" ? amd::test_rocgdb(arguments, script)
-                                 : amd::test_rocr_debug_agent(arguments, script);
+    const int code =
+        is_amd_command(name) ? run_amd_command(name, arguments, started_as) : run_dejaroc(arguments);
+    report::require_output_written();
+    return code;
   } catch (const std::exception& error) {
     report::print(stderr, fmt::format("{} {}\n", is_amd_command(name) ? "[X] Error:" : "dejaroc: error:",
                                       sys::printable_lines(store::message_of(error))));

@@ -4,6 +4,7 @@
 #include "report/console.h"
 #include "report/github.h"
 #include "report/json_report.h"
+#include "report/output.h"
 
 namespace cli {
 namespace {
@@ -21,15 +22,16 @@ int merge(const flags::Flags& flags, Options& options) {
   request.places.assign(options.places.begin(), options.places.end());
   request.labels = flags::parse_labels(options.labels);
   if (flags.given("--fail-on")) request.fail_on = options.fail_on;
-  const model::JudgedRun judged = cluster::merge_shards(request);
-
-  std::FILE* screen = options.format == flags::Format::json ? stderr : stdout;
-  report::GithubStep github(screen);
-  report::print(screen, report::run_heading(judged.run, "", "") +
-                            report::console_report(judged, report::Style::of(screen)));
-  if (options.format == flags::Format::json) report::print(stdout, report::json_report(judged));
-  github.publish(judged);
-  return flags::exit_code(judged.judgement.verdict);
+  const auto show = [&](const model::JudgedRun& judged) {
+    std::FILE* screen = options.format == flags::Format::json ? stderr : stdout;
+    report::GithubStep github(screen);
+    report::print(screen, report::run_heading(judged.run, "", "") +
+                              report::console_report(judged, report::Style::of(screen)));
+    if (options.format == flags::Format::json) report::print(stdout, report::json_report(judged));
+    github.publish(judged);
+    return flags::exit_code(judged.judgement.verdict);
+  };
+  return flags::exit_code(cluster::merge_shards(request, show).judgement.verdict);
 }
 
 }  // namespace

@@ -1,12 +1,14 @@
 #include "cli/commands.h"
+
+#include <optional>
 #include "flags/common_flags.h"
 #include "judge/verdict.h"
 #include "live/plan_run.h"
 #include "report/console.h"
-#include "report/github.h"
 #include "report/json_report.h"
 #include "report/junit.h"
 #include "report/markdown.h"
+#include "report/output.h"
 #include "xfail/expectations.h"
 
 namespace cli {
@@ -46,7 +48,8 @@ int show_report(const flags::Flags& flags, const Options& options) {
     live::attach_baseline(run, options.baseline, options.database);
 
   const model::JudgedRun judged = judge::judged(std::move(run), found.directory);
-  const report::GithubStep github(options.format == ReportFormat::text ? stdout : nullptr);
+  std::optional<report::CommandFence> fence;
+  if (options.format == ReportFormat::text) fence.emplace(stdout);
   report::print(stdout, render(judged, options.format));
   return flags::exit_code(judged.judgement.verdict);
 }

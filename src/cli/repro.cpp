@@ -5,9 +5,11 @@
 #include "cli/commands.h"
 #include "flags/common_flags.h"
 #include "judge/verdict.h"
+#include "report/output.h"
 #include "repro/plan.h"
 #include "repro/report.h"
 #include "store/history.h"
+#include "sys/user_file.h"
 
 namespace cli {
 namespace {
@@ -83,9 +85,7 @@ int write_script(const Options& options, const model::ReproPlan& plan, const mod
     report::print(stdout, text);
     return flags::kPass;
   }
-  sys::write_file(options.script, text);
-  fs::permissions(options.script, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
-                  fs::perm_options::add);
+  sys::save_user_file(options.script, text, sys::FileUse::program);
   report::print(stdout, fmt::format("\nWrote {}\n", sys::printable(options.script.native())));
   return flags::kPass;
 }
@@ -139,6 +139,8 @@ void open_debugger(const repro::Repro& repro) {
                     isatty(STDIN_FILENO) != 0 ? ", which Enter runs" : "", sys::printable(replay.failing));
   }
   report::print(stdout, text + "\n");
+  // The debugger prints for itself.
+  const report::CommandFence fence(stdout);
   repro.debug(replay);
 }
 

@@ -9,6 +9,7 @@
 #include "report/event_stream.h"
 #include "report/github.h"
 #include "report/json_report.h"
+#include "report/output.h"
 #include "report/progress.h"
 
 namespace cli {
@@ -71,6 +72,7 @@ int run(const flags::Flags& flags, Options& options) {
   if (!flags.given("--retry-timeout"))
     request.settings.retry_timeout = std::max(30, 3 * request.settings.timeout);
   settle(flags, options.cluster, request.execution);
+  live::watch_deadline(request.execution, flags::kIncomplete);
   live::PlannedRun planned = options.resume.empty() ? plan(flags, options) : live::PlannedRun();
   const host::Located located = planned.located;
   report::EventStream events(options.events);
@@ -95,14 +97,18 @@ int run(const flags::Flags& flags, Options& options) {
             progress.show(event);
             events.show(event);
           },
-      .news = [&](const std::string& line) { progress.print_line(sys::printable(line)); }};
+      .news = [&](const std::string& line) { progress.print_line(sys::printable(line)); },
+      .concluded =
+          [&](const model::JudgedRun& judged) {
+            progress.clear();
+            report::print(screen, report::console_report(judged, report::Style::of(screen)));
+            if (options.format == flags::Format::json) report::print(stdout, report::json_report(judged));
+            github.publish(judged);
+            events.finish(judged);
+            return flags::exit_code(judged.judgement.verdict);
+          }};
   const model::JudgedRun judged = options.resume.empty() ? begin(std::move(planned), options, observer)
                                                          : resume(flags, options, observer);
-  events.finish(judged);
-  progress.clear();
-  report::print(screen, report::console_report(judged, report::Style::of(screen)));
-  if (options.format == flags::Format::json) report::print(stdout, report::json_report(judged));
-  github.publish(judged);
   return flags::exit_code(judged.judgement.verdict);
 }
 

@@ -1,6 +1,7 @@
 #include "archive/remote.h"
 #include "cli/commands.h"
 #include "flags/common_flags.h"
+#include "report/output.h"
 #include "report/style.h"
 #include "server/server.h"
 

@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "codec/json.h"
 #include "flags/common_flags.h"
+#include "report/output.h"
 #include "report/style.h"
 
 namespace cli {

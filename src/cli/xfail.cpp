@@ -1,7 +1,9 @@
 #include "cli/commands.h"
 #include "cli/xfail_flags.h"
 #include "codec/expectation_text.h"
+#include "report/output.h"
 #include "sys/files.h"
+#include "sys/user_file.h"
 #include "xfail/list_exchange.h"
 #include "xfail/list_report.h"
 
@@ -96,7 +98,7 @@ int export_list(const flags::Flags& flags, const Options& options) {
   if (options.output.empty()) {
     report::print(stdout, exported.text);
   } else {
-    sys::write_file(options.output, exported.text);
+    sys::save_user_file(options.output, exported.text);
   }
   return flags::kPass;
 }

@@ -4,6 +4,7 @@
 
 #include "cli/xfail_flags.h"
 #include "judge/matcher.h"
+#include "report/output.h"
 #include "report/wording.h"
 #include "sys/unpack.h"
 #include "xfail/list_exchange.h"

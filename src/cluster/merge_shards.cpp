@@ -71,7 +71,7 @@ void bring_attempt_files(const Merged& merged, const fs::path& directory) {
   }
 }
 
-model::JudgedRun merge_shards(const MergeRequest& request) {
+model::JudgedRun merge_shards(const MergeRequest& request, const live::ShowVerdict& show) {
   const live::ExecutionOptions& execution = request.execution;
   sys::Strings gaps;
   const auto parts = read_parts(request.places, gaps);
@@ -84,14 +84,13 @@ model::JudgedRun merge_shards(const MergeRequest& request) {
   if (!request.baseline.empty() || run.baseline_id.empty())
     live::attach_baseline(run, request.baseline, execution.database);
 
-  const store::Database database(execution.database);
   const live::HistoryFile history(execution.history);
   if (!history.complaint().empty()) run.remarks.push_back(history.complaint());
   const fs::path directory = live::directory_for(run, execution);
   const auto recorder = store::Recorder::create(directory, run);
   bring_attempt_files(merged, directory);
   if (execution.out.empty()) store::mark_latest(directory);
-  return live::conclude(std::move(run), directory, &database, history, execution);
+  return live::conclude(std::move(run), directory, {show, execution, history});
 }
 
 }  // namespace cluster

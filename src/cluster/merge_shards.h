@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cluster/merge.h"
-#include "live/run_request.h"
+#include "live/publish.h"
 #include "store/run_directory.h"
 
 namespace cluster {
@@ -18,7 +18,7 @@ struct MergeRequest {
 
 // Makes one run of the shards in a new directory, judges it, writes its reports and stores it. The shards
 // are left as they are.
-model::JudgedRun merge_shards(const MergeRequest& request);
+model::JudgedRun merge_shards(const MergeRequest& request, const live::ShowVerdict& show);
 
 // Gives the directory the files of the attempts that were taken, as hard links where it can.
 void bring_attempt_files(const Merged& merged, const fs::path& directory);

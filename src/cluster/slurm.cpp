@@ -54,7 +54,9 @@ std::string SlurmJobs::submit(const fs::path& script, const std::vector<int>& in
               {"--parsable", "--job-name=" + name_, fmt::format("--array={}", fmt::join(indexes, ",")),
                "--open-mode=append", "--output=" + sys::replace_all(logs, "%", "%%") + "/%a.log", script});
 
-  const sys::Output output = sys::capture({.argv = argv, .variables = slurm_variables()}, kPatience);
+  // A stop must wait for the job's number, or the job could not be cancelled.
+  const sys::Output output =
+      sys::capture({.argv = argv, .variables = slurm_variables()}, kPatience, [] { return false; });
   for (const auto line : sys::lines(output.text)) {
     const auto fields = sys::split(line, ';');
     if (!output.ok() || !is_number(fields[0])) continue;

@@ -75,15 +75,22 @@ model::Run gather(const model::Run& before, const fs::path& directory, store::Re
   return std::move(run);
 }
 
+enum class Began { here, earlier };
+
 model::JudgedRun see_through(const model::Run& run, const fs::path& directory, store::Recorder& recorder,
                              SlurmWatch& watch, const live::ExecutionOptions& execution,
-                             const live::RunObserver& observer) {
-  const store::Database database(execution.database);
-  store::note_location(database, run, directory);
+                             const live::RunObserver& observer, Began began) {
+  live::store_if_free([&] { store::note_location(store::Database(execution.database), run, directory); });
   observer.started(run, directory);
   watch.follow();
-  return live::conclude(gather(run, directory, recorder, watch, execution.database), directory, &database,
-                        live::HistoryFile(execution.history), execution);
+  const live::HistoryFile history(execution.history);
+  live::Publication publication{observer.concluded, execution, history};
+  if (began == Began::here) {
+    publication.also_store = [](const store::Database& database, const model::JudgedRun& judged) {
+      store::seal_run(database, judged.run, judged.directory);
+    };
+  }
+  return live::conclude(gather(run, directory, recorder, watch, execution.database), directory, publication);
 }
 
 // One process splits the run, so here this machine's history may balance it.
@@ -155,9 +162,7 @@ model::JudgedRun run_on_slurm(live::PlannedRun planned, const live::RunRequest& 
     throw;
   }
   if (execution.out.empty()) store::mark_latest(directory);
-  model::JudgedRun judged = see_through(run, directory, recorder, watch, execution, observer);
-  store::seal_run(store::Database(execution.database), judged.run, directory);
-  return judged;
+  return see_through(run, directory, recorder, watch, execution, observer, Began::here);
 }
 
 bool is_slurm_run(const fs::path& directory) { return SlurmDirectory(directory).exists(); }
@@ -172,7 +177,7 @@ model::JudgedRun resume_on_slurm(const fs::path& directory, const live::Executio
   catch_stops_but_not_hangups();
   SlurmWatch watch(run, directory, submission, execution, observer);
   watch.submit_unfinished();
-  return see_through(run, directory, recorder, watch, execution, observer);
+  return see_through(run, directory, recorder, watch, execution, observer, Began::earlier);
 }
 
 }  // namespace cluster

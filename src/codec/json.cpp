@@ -95,7 +95,9 @@ bool is_too_deep(std::string_view text) {
 
 std::string dump(Json value, Layout layout) {
   change_strings(value, escape);
-  return layout == Layout::compact ? value.dump() : value.dump(2) + "\n";
+  // This may be printed in a step of GitHub Actions, whose runner obeys "##[" anywhere in a line.
+  return sys::replace_all(layout == Layout::compact ? value.dump() : value.dump(2) + "\n", "##[",
+                          "##\\u005b");
 }
 
 Json parse(std::string_view text, std::string_view source) {

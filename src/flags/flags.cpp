@@ -1,6 +1,7 @@
 #include "flags/flags.h"
 
 #include <CLI/CLI.hpp>
+#include <iostream>
 #include <utility>
 
 #include "flags/config_file.h"
@@ -80,7 +81,7 @@ void add_to_outline(const CLI::App& app, const std::string& path, Outline& outli
   Outline outline;
   add_to_outline(app, app.get_name(), outline);
   const auto document = what == "man" ? man_page : what == "markdown" ? markdown_page : bash_completion;
-  fmt::print("{}", document(outline));
+  std::cout << document(outline);
   throw CLI::Success();
 }
 

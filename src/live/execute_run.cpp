@@ -4,7 +4,6 @@
 #include "judge/verdict.h"
 #include "live/background_survey.h"
 #include "live/plan_run.h"
-#include "live/publish.h"
 #include "live/reuse.h"
 #include "runner/scheduler.h"
 #include "runner/scratch.h"
@@ -15,6 +14,7 @@
 #include "sys/clock.h"
 #include "sys/machine.h"
 #include "sys/signals.h"
+#include "sys/waiting.h"
 
 namespace live {
 namespace {
@@ -50,7 +50,7 @@ class RunExecution {
     if (!history_file_.complaint().empty()) run_.remarks.push_back(history_file_.complaint());
     const fs::path directory = directory_for(run_, execution_);
     auto recorder = store::Recorder::create(directory, run_);
-    if (database_) store::seal_run(*database_, run_, directory);
+    if (database_) store_if_free([&] { store::seal_run(*database_, run_, directory); });
     if (execution_.out.empty() && run_.origin != model::Origin::repro) store::mark_latest(directory);
     return carry_out(directory, recorder, observer, AttemptsSeen::all);
   }
@@ -59,7 +59,8 @@ class RunExecution {
                              const RunObserver& observer, AttemptsSeen seen,
                              std::optional<subject::Survey> made = {}) {
     sys::catch_stop_signals();
-    if (database_) store::note_location(*database_, run_, directory);
+    if (database_ && seen == AttemptsSeen::part)
+      store_if_free([&] { store::note_location(*database_, run_, directory); });
     BackgroundSurvey survey(run_, scratch_.path(), recorder, std::move(made));
     observer.started(run_, directory);
     const model::Listener listener = [&](const model::Event& event) {
@@ -72,10 +73,12 @@ class RunExecution {
     options_.run_directory = fs::absolute(directory);
     runner::execute(run_, options_, listener);
     survey.finish();
-    model::JudgedRun judged =
-        conclude(std::move(run_), directory, database_ ? &*database_ : nullptr, history_file_, execution_);
-    if (keeps_keys) remember_results(*database_, survey.get(), judged, seen);
-    return judged;
+    const auto also_store = [&](const store::Database& database, const model::JudgedRun& judged) {
+      if (seen == AttemptsSeen::all) store::seal_run(database, judged.run, directory);
+      if (keeps_keys) remember_results(database, survey.get(), judged, seen);
+    };
+    return conclude(std::move(run_), directory,
+                    {observer.concluded, execution_, history_file_, database_.has_value(), also_store});
   }
 
  private:
@@ -180,16 +183,8 @@ std::optional<double> stop_time(double deadline) {
   return process_start + deadline - std::min(deadline / 5, std::clamp(deadline / 20, 2.0, 30.0));
 }
 
-model::JudgedRun conclude(model::Run run, const fs::path& directory, const store::Database* database,
-                          const HistoryFile& history, const ExecutionOptions& execution) {
-  model::JudgedRun judged = judge::judged(std::move(run), directory);
-  write_reports(judged);
-  if (database != nullptr) store_run(*database, judged);
-  history.update(history_of(judged));
-  archive::Destination destination = execution.upload;
-  if (execution.deadline > 0) destination.give_up_at = process_start + execution.deadline;
-  archive::upload_or_warn(judged, destination);
-  return judged;
+void watch_deadline(const ExecutionOptions& execution, int exit_code) {
+  if (execution.deadline > 0) sys::set_deadline(process_start + execution.deadline, exit_code);
 }
 
 }  // namespace live

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "live/history_file.h"
+#include "live/publish.h"
 #include "live/run_request.h"
 #include "model/event.h"
 
@@ -13,7 +13,11 @@ struct RunObserver {
   model::Listener listener = [](auto&&...) {};
   // What becomes of the run's tasks on a cluster, a line at a time.
   std::function<void(const std::string& line)> news = [](auto&&...) {};
+  ShowVerdict concluded = [](auto&&...) { return 0; };
 };
+
+// Makes --deadline end every wait of this process. `exit_code` is for one that it ends with no verdict.
+void watch_deadline(const ExecutionOptions& execution, int exit_code);
 
 // Runs a planned run, records it as it goes, judges it, writes its reports and stores it. A shard
 // writes only files.
@@ -33,9 +37,4 @@ model::JudgedRun resume_run(const fs::path& directory, const ExecutionOptions& e
 fs::path directory_for(const model::Run& run, const ExecutionOptions& execution);
 // The sys::steady_time() that leaves time to stop the attempts and write the reports before the deadline.
 std::optional<double> stop_time(double deadline);
-// Judges a recorded run, writes its reports, and updates the history file and the database, if there is one.
-// Then uploads it, if that was asked for.
-model::JudgedRun conclude(model::Run run, const fs::path& directory, const store::Database* database,
-                          const HistoryFile& history, const ExecutionOptions& execution);
-
 }  // namespace live

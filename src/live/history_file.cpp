@@ -2,27 +2,34 @@
 
 #include "codec/run_text.h"
 #include "judge/skips.h"
-#include "sys/files.h"
+#include "sys/user_file.h"
 
 namespace live {
 
+namespace {
+
+model::History read_history(const fs::path& path) {
+  if (std::error_code absent; !fs::is_regular_file(path, absent)) return {};
+  const std::string text = sys::read_text(path, 64 * sys::kMegabyte);
+  return sys::trim(text).empty() ? model::History() : codec::decode_history(text, path.native());
+}
+
+}  // namespace
+
 HistoryFile::HistoryFile(fs::path path) : path_(std::move(path)) {
-  if (path_.empty()) return;
-  sys::make_directories(path_.parent_path());
-  if (!fs::exists(path_)) return;
   try {
-    const std::string text = sys::read_text(path_, 64 * sys::kMegabyte);
-    if (!sys::trim(text).empty()) jobs_ = codec::decode_history(text, path_.native());
+    jobs_ = read_history(path_);
   } catch (const sys::Error& error) {
     complaint_ = fmt::format("The history file was neither used nor updated: {}.", error.what());
   }
 }
 
-void HistoryFile::update(const model::History& newer) const {
+void HistoryFile::update(model::History newer) const {
   if (path_.empty() || !complaint_.empty()) return;
-  model::History all = newer;
-  add_history(all, jobs_);
-  sys::write_file(path_, codec::encode_history(all));
+  const sys::EditLock lock(path_);
+  // Another run may have added to it since this one began.
+  add_history(newer, read_history(path_));
+  sys::save_user_file(path_, codec::encode_history(newer));
 }
 
 void add_history(model::History& history, const model::History& more) {

@@ -13,7 +13,7 @@ class HistoryFile {
 
   const model::History& jobs() const { return jobs_; }
   const std::string& complaint() const { return complaint_; }
-  void update(const model::History& newer) const;
+  void update(model::History newer) const;
 
  private:
   fs::path path_;

@@ -1,16 +1,23 @@
 #include "live/publish.h"
 
+#include <exception>
+#include <utility>
+
 #include "dejagnu/merged_files.h"
-#include "live/history_file.h"
+#include "judge/verdict.h"
 #include "pages/index_page.h"
 #include "report/json_report.h"
 #include "report/junit.h"
 #include "report/markdown.h"
+#include "report/output.h"
 #include "store/planning.h"
 #include "store/runs.h"
 #include "sys/files.h"
+#include "sys/waiting.h"
 
 namespace live {
+
+namespace {
 
 void write_reports(const model::JudgedRun& judged) {
   dejagnu::write_merged_files(judged.run, judged.judgement, judged.directory);
@@ -21,13 +28,73 @@ void write_reports(const model::JudgedRun& judged) {
   sys::write_file(judged.directory / "report.json", report::json_report(judged));
 }
 
-void store_run(const store::Database& database, const model::JudgedRun& judged) {
+void store_run(const model::JudgedRun& judged, const Publication& publication) {
+  const store::Database database(publication.execution.database);
+  store::save_run(database, judged, store::logs_in(judged.directory));
+  if (judged.run.origin == model::Origin::run) store::update_history(database, history_of(judged));
+  publication.also_store(database, judged);
+}
+
+void do_or_warn(const std::function<void()>& step, std::string_view lost, std::string_view cure) {
   try {
-    store::save_run(database, judged, store::logs_in(judged.directory));
-    if (judged.run.origin == model::Origin::run) store::update_history(database, history_of(judged));
+    step();
   } catch (const std::exception& error) {
-    sys::fail("cannot store the run in {}: {}; {} holds all of it", database.path(), error.what(),
-              judged.directory);
+    report::print(stderr, sys::printable(fmt::format("dejaroc: warning: {}{}. The verdict stands{}.", lost,
+                                                     store::message_of(error), cure)) +
+                              "\n");
+  }
+}
+
+void pass_on(const model::JudgedRun& judged, const Publication& publication) {
+  const ExecutionOptions& execution = publication.execution;
+  const std::string directory = sys::shell_quote(judged.directory.native());
+  if (publication.stores) {
+    do_or_warn([&] { store_run(judged, publication); },
+               fmt::format("cannot store the run in {}: ", execution.database),
+               fmt::format(", and `{}` tries again", sys::shell_line({"dejaroc", "import", judged.directory,
+                                                                      "--db", execution.database})));
+  }
+  do_or_warn([&] { publication.history.update(history_of(judged)); },
+             "the history file was not updated: ", "");
+  if (execution.upload.url.empty() || judged.run.shard) return;
+  do_or_warn(
+      [&] {
+        const auto receipt =
+            archive::upload_run(judged.run, store::logs_in(judged.directory), execution.upload);
+        report::print(stderr, archive::receipt_text(receipt));
+      },
+      "", fmt::format(", and `dejaroc upload {} URL` tries again", directory));
+}
+
+}  // namespace
+
+model::JudgedRun conclude(model::Run run, const fs::path& directory, const Publication& publication) {
+  model::JudgedRun judged = judge::judged(std::move(run), directory);
+  std::exception_ptr unwritten;
+  const auto despite_failure = [&](const std::function<void()>& step) {
+    try {
+      step();
+    } catch (const sys::Error&) {
+      if (!unwritten) unwritten = std::current_exception();
+    }
+  };
+  despite_failure([&] { write_reports(judged); });
+  despite_failure([&] {
+    const int code = publication.show(judged);
+    if (!unwritten) sys::set_exit_code_when_stuck(code);
+  });
+  pass_on(judged, publication);
+  if (unwritten) std::rethrow_exception(unwritten);
+  return judged;
+}
+
+void store_if_free(const std::function<void()>& store) {
+  const sys::Hurry hurry(1);
+  try {
+    store();
+  } catch (const std::exception&) {
+    // The end of the run meets the same trouble, and reports it.
+    return;
   }
 }
 

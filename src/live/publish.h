@@ -1,14 +1,36 @@
 #pragma once
 
+#include <functional>
+
+#include "live/history_file.h"
+#include "live/run_request.h"
 #include "model/judgement.h"
 #include "store/database.h"
 
+// The end of a run. Its directory is completed and its verdict is shown first, so that no trouble with the
+// database, the history file or the server can hide or change them.
 namespace live {
 
-// Writes every report, and the merged gdb.sum and gdb.log, into the run's directory.
-void write_reports(const model::JudgedRun& judged);
+// Shows the verdict, and returns the exit code that the command will have.
+using ShowVerdict = std::function<int(const model::JudgedRun&)>;
 
-// Stores a run that has a directory, with its logs, and what it teaches the next plan.
-void store_run(const store::Database& database, const model::JudgedRun& judged);
+struct Publication {
+  ShowVerdict show;
+  const ExecutionOptions& execution;
+  const HistoryFile& history;
+  // A shard is stored only by the merge.
+  bool stores = true;
+  // What else the database learns from the run.
+  std::function<void(const store::Database&, const model::JudgedRun&)> also_store = [](auto&&...) {};
+};
+
+// Judges a recorded run, writes its reports and shows its verdict. Then it stores the run, updates the
+// history file and uploads, and only warns where one of those fails. A report that cannot be written is
+// thrown last.
+model::JudgedRun conclude(model::Run run, const fs::path& directory, const Publication& publication);
+
+// For a note that helps only if the run is killed, and that its end makes again. It never throws, and hardly
+// waits.
+void store_if_free(const std::function<void()>& store);
 
 }  // namespace live

@@ -1,7 +1,5 @@
 #include "report/event_stream.h"
 
-#include <fcntl.h>
-
 #include "report/json_values.h"
 #include "report/wording.h"
 
@@ -51,8 +49,8 @@ std::string transcript_of(const model::JudgedRun& place, const JobResult& job) {
 
 }  // namespace
 
-EventStream::EventStream(fs::path path) : path_(std::move(path)) {
-  if (!path_.empty()) file_ = sys::open_file(path_, O_WRONLY | O_CREAT | O_TRUNC);
+EventStream::EventStream(const fs::path& path) {
+  if (!path.empty()) file_.emplace(path, sys::UserStream::Start::empty);
 }
 
 void EventStream::start(const model::Run& run, const fs::path& directory) {
@@ -63,7 +61,7 @@ void EventStream::start(const model::Run& run, const fs::path& directory) {
                      {"run", run.id},
                      {"directory", directory},
                      {"jobs", run.plan.size()}};
-  sys::write_all(file_, codec::dump(line) + "\n", path_);
+  file_->write(codec::dump(line) + "\n");
 }
 
 void EventStream::show(const model::Event& event) {
@@ -82,7 +80,7 @@ void EventStream::finish(const model::JudgedRun& judged) {
                      {"verdict", judged.judgement.verdict},
                      {"message", sys::printable(verdict_line(judged.judgement))},
                      {"notes", notes}};
-  sys::write_all(file_, codec::dump(line) + "\n", path_);
+  file_->write(codec::dump(line) + "\n");
 }
 
 void EventStream::write_job(const JobResult& job) {
@@ -95,7 +93,7 @@ void EventStream::write_job(const JobResult& job) {
                {"message", sys::printable(message_of(job))},
                {"text", sys::printable_lines(transcript_of(place_, job))}};
   line.update(job_json(job));
-  sys::write_all(file_, codec::dump(std::move(line)) + "\n", path_);
+  file_->write(codec::dump(std::move(line)) + "\n");
 }
 
 }  // namespace report

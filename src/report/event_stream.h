@@ -1,9 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <set>
 
 #include "model/event.h"
-#include "sys/files.h"
+#include "sys/user_file.h"
 
 namespace report {
 
@@ -13,7 +14,7 @@ namespace report {
 class EventStream {
  public:
   // With an empty path, nothing is written.
-  explicit EventStream(fs::path path);
+  explicit EventStream(const fs::path& path);
 
   void start(const model::Run& run, const fs::path& directory);
   void show(const model::Event& event);
@@ -23,8 +24,7 @@ class EventStream {
  private:
   void write_job(const model::JobResult& job);
 
-  fs::path path_;
-  sys::Fd file_;
+  std::optional<sys::UserStream> file_;
   // Only its directory, for the paths in a transcript.
   model::JudgedRun place_;
   std::set<model::JobKey> written_;

@@ -1,15 +1,11 @@
 #include "report/github.h"
 
-#include <fcntl.h>
-
 #include <utility>
 
 #include "report/markdown.h"
-#include "report/style.h"
 #include "report/wording.h"
 #include "sys/environment.h"
-#include "sys/files.h"
-#include "sys/hash.h"
+#include "sys/user_file.h"
 
 namespace report {
 namespace {
@@ -54,29 +50,17 @@ std::string annotations(const model::JudgedRun& judged) {
   return sys::join(warnings, "") + sys::join(errors, "");
 }
 
-GithubStep::GithubStep(std::FILE* stream) : stream_(stream) {
-  if (stream == nullptr || sys::variable("GITHUB_ACTIONS") != "true") return;
-  token_ = sys::random_hex(32);
-  print(stream_, fmt::format("::stop-commands::{}\n", token_));
-}
-
 void GithubStep::publish(const model::JudgedRun& judged) {
-  if (token_.empty()) return;
-  resume_commands();
-  print(stream_, annotations(judged));
+  if (!is_under_github_actions()) return;
+  fence_.reset();
+  print_unfenced(stream_, annotations(judged));
   try {
-    if (const auto summary = sys::variable("GITHUB_STEP_SUMMARY")) {
-      sys::write_all(sys::open_file(*summary, O_WRONLY | O_CREAT | O_APPEND), markdown_report(judged),
-                     *summary);
-    }
+    if (const auto summary = sys::variable("GITHUB_STEP_SUMMARY"))
+      sys::UserStream(*summary, sys::UserStream::Start::at_end).write(markdown_report(judged));
   } catch (const sys::Error& error) {
     // In a container the file may not be mounted; that is no reason to change the verdict.
-    print(stream_, annotation("warning", "dejaroc", error.what()));
+    print_unfenced(stream_, annotation("warning", "dejaroc", error.what()));
   }
-}
-
-void GithubStep::resume_commands() {
-  if (!token_.empty()) print(stream_, fmt::format("::{}::\n", std::exchange(token_, "")));
 }
 
 }  // namespace report

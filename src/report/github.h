@@ -1,28 +1,26 @@
 #pragma once
 
 #include <cstdio>
+#include <optional>
+#include <string>
 
 #include "model/judgement.h"
+#include "report/output.h"
 
 namespace report {
 
-// Does nothing outside GitHub Actions. There, while it lives, the runner obeys no workflow command in our
-// output, since that holds test names and logs.
+// A run's part in a step of GitHub Actions. All of its output is fenced, since that holds test names and
+// logs.
 class GithubStep {
  public:
-  explicit GithubStep(std::FILE* stream);
-  GithubStep(const GithubStep&) = delete;
-  GithubStep& operator=(const GithubStep&) = delete;
-  ~GithubStep() { resume_commands(); }
+  explicit GithubStep(std::FILE* stream) : stream_(stream), fence_(std::in_place, stream) {}
 
-  // Prints the annotations and adds to the step summary. Print nothing from a test after this.
+  // Ends the fence, prints the annotations and adds to the step summary. Does nothing outside GitHub Actions.
   void publish(const model::JudgedRun& judged);
 
  private:
-  void resume_commands();
-
   std::FILE* stream_;
-  std::string token_;
+  std::optional<CommandFence> fence_;
 };
 
 std::string annotations(const model::JudgedRun& judged);

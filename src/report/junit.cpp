@@ -3,6 +3,7 @@
 #include <pugixml.hpp>
 #include <sstream>
 
+#include "report/output.h"
 #include "report/wording.h"
 
 namespace report {
@@ -117,7 +118,7 @@ std::string junit_report(const model::JudgedRun& judged) {
   add_counts(root);
   std::ostringstream text;
   document.save(text, "  ");
-  return text.str();
+  return without_commands(text.str());
 }
 
 }  // namespace report

@@ -1,6 +1,9 @@
 #include "report/markdown.h"
 
+#include <re2/re2.h>
+
 #include "report/console.h"
+#include "report/output.h"
 #include "report/wording.h"
 
 namespace report {
@@ -12,12 +15,24 @@ constexpr size_t kMostProblems = 50;
 constexpr size_t kMostItems = 50;
 constexpr size_t kJobsPerProblem = 10;
 
-// As character references, no punctuation can start markup, a link or a mention.
+// As character references, no punctuation can start markup or a link. GitHub finds mail addresses, mentions,
+// issue numbers and emoji after it has decoded those, so there an empty comment splits the text.
 std::string inert(std::string_view raw) {
+  static const RE2 reference(R"(&#64;|&#35;|\b[Gg][Hh]-)");
+  static const RE2 emoji(R"((:(?:[a-z0-9+-]|&#95;)+):)");
+  static const RE2 bare_link(R"((?i)(www)\.)");
+  const std::string line = sys::printable(sys::shorten(raw, 400));
+  // At its start, more punctuation would begin a list or a rule.
+  const size_t start = line.find_first_not_of("0123456789 ");
   std::string text;
-  for (const char c : sys::printable(sys::shorten(raw, 400))) {
-    text += sys::contains("\\`*_[]<>&|~#$@!", {&c, 1}) ? fmt::format("&#{};", static_cast<int>(c))
-                                                       : std::string(1, c);
+  for (size_t at = 0; at < line.size(); ++at) {
+    const std::string_view c(&line[at], 1);
+    const bool is_markup = sys::contains("\\`*_[]<>&|~#$@!", c) || (at == start && sys::contains("-+.)", c));
+    text += is_markup ? fmt::format("&#{};", static_cast<int>(c[0])) : std::string(c);
+  }
+  RE2::GlobalReplace(&text, bare_link, R"(\1&#46;)");
+  RE2::GlobalReplace(&text, reference, R"(\0<!-- -->)");
+  while (RE2::Replace(&text, emoji, R"(\1<!-- -->:)")) {
   }
   return sys::replace_all(text, "://", "&#58;//");
 }
@@ -27,7 +42,7 @@ std::string preformatted(std::string_view raw) {
   std::string text = sys::shorten(sys::printable_lines(raw), 1500);
   for (const auto& [from, to] : {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}})
     text = sys::replace_all(text, from, to);
-  return fmt::format("<pre>{}</pre>\n\n", text);
+  return without_commands(fmt::format("<pre>{}</pre>\n\n", text));
 }
 
 std::string list_of(std::string_view title, const sys::Strings& items) {

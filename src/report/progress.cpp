@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "report/output.h"
 #include "report/wording.h"
 #include "sys/clock.h"
 

@@ -66,9 +66,4 @@ std::string quoted(std::string_view text, std::string_view margin, size_t most_l
   return out;
 }
 
-void print(std::FILE* stream, std::string_view text) {
-  (void)std::fwrite(text.data(), 1, text.size(), stream);
-  (void)std::fflush(stream);
-}
-
 }  // namespace report

@@ -32,7 +32,4 @@ std::string table(const std::vector<std::vector<Cell>>& rows, size_t text_column
 // from passing for one of ours, or for a command to the CI system.
 std::string quoted(std::string_view text, std::string_view margin, size_t most_lines);
 
-// Writes at once; a closed pipe is no error.
-void print(std::FILE* stream, std::string_view text);
-
 }  // namespace report

@@ -3,6 +3,7 @@
 #include <httplib.h>
 
 #include "codec/run_document.h"
+#include "report/output.h"
 #include "report/style.h"
 #include "server/routes.h"
 #include "sys/clock.h"

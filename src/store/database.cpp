@@ -1,20 +1,34 @@
 #include "store/database.h"
 
+#include <algorithm>
+
 #include <sqlite3.h>
 
 #include "store/schema.h"
 #include "store/sql.h"
 #include "sys/files.h"
+#include "sys/waiting.h"
 
 namespace store {
 
+namespace {
+
+int wait_while_busy(void* /*context*/, int tries) {
+  constexpr double kLongestWait = 120;
+  thread_local sys::Wait wait(kLongestWait);
+  if (tries == 0) wait = sys::Wait(kLongestWait);
+  return wait.sleep(0.002 * std::min(tries + 1, 25)) ? 1 : 0;
+}
+
+}  // namespace
+
 Database::Database(fs::path path) : path_(std::move(path)) {
-  constexpr int kBusyMilliseconds = 120'000;
   sys::make_directories(path_.parent_path());
   try {
     // An absolute path is never taken for ":memory:" or a URI.
-    sql_ = std::make_unique<SQLite::Database>(
-        fs::absolute(path_).native(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE, kBusyMilliseconds);
+    sql_ = std::make_unique<SQLite::Database>(fs::absolute(path_).native(),
+                                              SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
+    sqlite3_busy_handler(sql_->getHandle(), wait_while_busy, nullptr);
     migrate(*this, migrations());
     // WAL lets readers go on beside a writer, but needs shared memory, which a network mount lacks. The
     // switch is refused while another process is busy, and is then left to the next one.

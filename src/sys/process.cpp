@@ -13,6 +13,7 @@
 #include "sys/launch.h"
 #include "sys/machine.h"
 #include "sys/supervisor.h"
+#include "sys/waiting.h"
 
 namespace sys {
 namespace {
@@ -81,9 +82,9 @@ Output capture(const Command& command, double seconds, const std::function<bool(
   if (!memory) fail_errno("start", command.argv.at(0));
   Process process(command, memory);
   Output output;
-  const double limit = steady_time() + seconds;
+  const Wait wait(seconds);
   while (!output.timed_out && !process.wait(0.1)) {
-    output.timed_out = steady_time() > limit || (cancelled && cancelled());
+    output.timed_out = cancelled ? wait.is_out_of_time() || cancelled() : wait.is_over();
   }
   output.exit = process.stop();
   lseek(memory.get(), 0, SEEK_SET);

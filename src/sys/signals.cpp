@@ -4,12 +4,16 @@
 #include <csignal>
 #include <cstdlib>
 
+#include "sys/clock.h"
+
 namespace sys {
 namespace {
 
 std::atomic<int> stop_requests = 0;
+std::atomic<double> first_request = 0;
 
 extern "C" void request_stop(int signal) {
+  if (stop_requests == 0) first_request = steady_time();
   if (++stop_requests >= 3) std::_Exit(128 + signal);
 }
 
@@ -24,5 +28,7 @@ void catch_stop_signals() {
 }
 
 bool stop_requested() { return stop_requests > 0; }
+
+double time_of_stop() { return first_request; }
 
 }  // namespace sys

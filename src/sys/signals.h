@@ -6,5 +6,7 @@ namespace sys {
 // request ends the process at once; the supervisors then end their trees.
 void catch_stop_signals();
 bool stop_requested();
+// When the first request came, on the steady clock.
+double time_of_stop();
 
 }  // namespace sys

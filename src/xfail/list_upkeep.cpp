@@ -1,5 +1,7 @@
 #include "xfail/list_upkeep.h"
 
+#include <optional>
+
 #include "codec/expectation_text.h"
 #include "judge/job_judge.h"
 #include "judge/verdict.h"
@@ -8,6 +10,7 @@
 #include "sys/clock.h"
 #include "sys/files.h"
 #include "sys/machine.h"
+#include "sys/user_file.h"
 #include "xfail/list_exchange.h"
 
 namespace xfail {
@@ -130,6 +133,8 @@ model::ListVersion edit_list(const ListPlace& place, const std::string& reason, 
     const ExpectationList before = current_list(place);
     return step_to(edited(before).first, before.entries, note);
   }
+  std::optional<sys::EditLock> lock;
+  if (!place.file.empty()) lock.emplace(place.file);
   const store::Database database(place.database);
   model::ListVersion step;
   store::save_versions(database, [&] {
@@ -144,9 +149,7 @@ model::ListVersion edit_list(const ListPlace& place, const std::string& reason, 
         versions.push_back(
             {before, {note.time, note.author, fmt::format("read from {}", place.file.filename())}});
       }
-      const fs::path real = fs::weakly_canonical(fs::absolute(place.file));
-      sys::make_directories(real.parent_path());
-      sys::write_file(real, text);
+      sys::save_user_file(place.file, text);
     }
     versions.emplace_back(after, note);
     return versions;
