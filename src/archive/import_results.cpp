@@ -5,6 +5,7 @@
 #include <set>
 
 #include "judge/verdict.h"
+#include "pages/run_summary.h"
 #include "store/run_directory.h"
 #include "store/runs.h"
 #include "sys/unpack.h"
@@ -108,7 +109,8 @@ Imported import_results(const store::Database& database, const fs::path& path, c
   const store::LogSource sum_logs = [&](const std::string& name) {
     return read.logs[name].substr(0, store::kLongestLog);
   };
-  store::save_run(database, imported.judged, is_directory ? store::logs_in(path) : sum_logs);
+  store::save_run(database, imported.judged, is_directory ? store::logs_in(path) : sum_logs,
+                  pages::summary_to_keep(imported.judged));
   return imported;
 }
 

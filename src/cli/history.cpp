@@ -5,6 +5,7 @@
 #include "model/subject.h"
 #include "report/history_report.h"
 #include "report/output.h"
+#include "store/runs.h"
 
 // `history` and `flaky`, which look through one window at the stored runs.
 namespace cli {
@@ -40,8 +41,8 @@ std::vector<model::Difference> shifts_at_start(const store::Database& database,
   if (!series.streak || series.streak->last_good == nullptr) return {};
   const trends::PastResult& good = *series.streak->last_good;
   const trends::PastResult& bad = *series.streak->first_bad;
-  auto before = store::load_header(database, good.run).value();
-  auto after = store::load_header(database, bad.run).value();
+  auto before = store::load_setup(database, good.run).value();
+  auto after = store::load_setup(database, bad.run).value();
   // A shard's host is not the run's.
   before.environment.host = good.host;
   after.environment.host = bad.host;

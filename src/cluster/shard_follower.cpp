@@ -20,7 +20,10 @@ void ShardFollower::catch_up(const model::Listener& listener) {
   const bool has_report = lists(directory_, kReport);
   try {
     store::read_news(directory_, position_, news_);
-    if (!judge_ && !news_.attempts.empty()) judge_.emplace(plan_ = store::read_header(directory_));
+    if (!judge_ && !news_.attempts.empty()) {
+      judge_.emplace(plan_ = store::read_header(directory_));
+      for (const auto& job : plan_.plan) jobs_[job.key] = &job;
+    }
   } catch (const sys::Error&) {
     // A network mount can show a line before its bytes. Damage that lasts is reported by the merge.
     return;
@@ -37,11 +40,11 @@ void ShardFollower::forget_report() {
 }
 
 void ShardFollower::tell(const model::Attempt& attempt, const model::Listener& listener) {
-  const auto job = std::ranges::find_if(plan_.plan, [&](auto& one) { return one.key == attempt.job; });
-  if (job == plan_.plan.end()) return;
+  const auto job = jobs_.find(attempt.job);
+  if (job == jobs_.end()) return;
   auto& attempts = attempts_[attempt.job];
   attempts.push_back(&attempt);
-  const model::JobResult result = judge_->judge(*job, attempts);
+  const model::JobResult result = judge_->judge(*job->second, attempts);
   const auto counted = static_cast<int>(judge::counting(attempts).size());
   const bool again = counted == 0 || (judge_->is_worth_retrying(result) && counted <= plan_.settings.retries);
   if (!again) done_.insert(attempt.job);

@@ -33,6 +33,7 @@ class ShardFollower {
   size_t sick_gpus_told_ = 0;
   // Read once there is an attempt, since only then does it hold the node's GPUs.
   model::Run plan_;
+  std::map<model::JobKey, const model::Job*> jobs_;
   std::optional<judge::JobJudge> judge_;
   std::map<model::JobKey, std::vector<const model::Attempt*>> attempts_;
   std::set<model::JobKey> done_;

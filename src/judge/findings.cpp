@@ -40,7 +40,7 @@ std::map<std::string, sys::Strings> exclusive_failures(const model::Judgement& j
     });
     if (jobs.size() < 2 || others.size() != 1 || others[0]->status != Status::failed) continue;
     auto& files = exclusive[others[0]->key().toolchain];
-    if (!sys::has(files, file.first)) files.push_back(file.first);
+    if (files.empty() || files.back() != file.first) files.push_back(file.first);
   }
   return exclusive;
 }

@@ -6,6 +6,7 @@
 #include "dejagnu/merged_files.h"
 #include "judge/verdict.h"
 #include "pages/index_page.h"
+#include "pages/run_summary.h"
 #include "report/json_report.h"
 #include "report/junit.h"
 #include "report/markdown.h"
@@ -30,7 +31,7 @@ void write_reports(const model::JudgedRun& judged) {
 
 void store_run(const model::JudgedRun& judged, const Publication& publication) {
   const store::Database database(publication.execution.database);
-  store::save_run(database, judged, store::logs_in(judged.directory));
+  store::save_run(database, judged, store::logs_in(judged.directory), pages::summary_to_keep(judged));
   if (judged.run.origin == model::Origin::run) store::update_history(database, history_of(judged));
   publication.also_store(database, judged);
 }

@@ -58,8 +58,10 @@ std::string index_page(const model::JudgedRun& judged,
       parts.clear();
     }
   }
-  parts.insert(0,
-               html_part("run", run_view(judged, nullptr, {}, Files::notable, {.limit = kMostFiles}), site));
+  parts.insert(0, html_part("run",
+                            run_view(summary_of(judged), judged, std::nullopt, {}, Files::notable,
+                                     {.limit = kMostFiles}),
+                            site));
   return html_page(fmt::format("{}: run {}", name_of(judged.judgement.verdict), judged.run.id), "", parts,
                    site)
       .html;

@@ -1,6 +1,7 @@
 #include "pages/run_view.h"
 
 #include <set>
+#include <span>
 
 #include "judge/comparison.h"
 #include "model/subject.h"
@@ -18,9 +19,7 @@ using model::Status;
 
 constexpr size_t kMostProblems = 100;
 constexpr size_t kJobsPerProblem = 12;
-constexpr size_t kMostListed = 50;
 constexpr size_t kExcerptLines = 6;
-constexpr size_t kLongestText = 600;
 
 bool is_new(const JobResult& job, const EarlierAttempts& earlier) {
   const auto has_news = [&](auto is_known) {
@@ -35,13 +34,6 @@ bool is_new(const JobResult& job, const EarlierAttempts& earlier) {
                                      text_of(before, *job.deciding, judge::Text::edited));
   return !comparison.lost().empty() ||
          has_news([&](const auto& one) { return comparison.is_known(*one.failure); });
-}
-
-Json job_line(const JobResult& job) {
-  Json json = job.key();
-  json["headline"] = sys::shorten(report::headline(*job.leading_failure()->failure), kLongestText);
-  json["finding"] = report::or_null(job.finding);
-  return json;
 }
 
 std::string excerpt_of(const model::Failure& failure) {
@@ -85,69 +77,52 @@ void add_problems(Json& view, const model::JudgedRun& judged, const EarlierAttem
   view["problems"] = std::move(list);
 }
 
-void add_lists(Json& view, const model::JudgedRun& judged) {
-  const model::JobResults flaky = judge::with_status(judged.judgement, Status::flaky);
-  view["flaky"] = Json::array();
-  for (size_t i = 0; i < std::min(flaky.size(), kMostListed); ++i)
-    view["flaky"].push_back(job_line(*flaky[i]));
-  view["more_flaky"] = flaky.size() - view["flaky"].size();
-  view["untested"] = Json::array();
-  for (const Status status : {Status::not_run, Status::skipped}) {
-    const auto& reasons = judged.findings.by_reason(status);
-    for (size_t i = 0; i < std::min(reasons.size(), kMostListed); ++i) {
-      view["untested"].push_back({{"status", status},
-                                  {"reason", sys::shorten(reasons[i].reason, kLongestText)},
-                                  {"jobs", reasons[i].jobs.size()}});
-    }
+void add_files(Json& view, const std::vector<JobRow>& jobs, Files files, Slice slice) {
+  struct Row {
+    Status status;
+    std::span<const JobRow> jobs;
+  };
+  std::set<std::pair<std::string_view, std::string_view>> columns;
+  std::vector<Row> rows;
+  size_t planned = 0;
+  for (auto first = jobs.begin(); first != jobs.end(); ++planned) {
+    const std::span<const JobRow> own(
+        first, std::find_if(first, jobs.end(), [&](auto& job) { return job.key.file != first->key.file; }));
+    first += std::ssize(own);
+    for (const JobRow& job : own) columns.emplace(job.key.toolchain, job.key.board);
+    const auto count = [&](Status status) { return std::ranges::count(own, status, &JobRow::status); };
+    const bool plain = count(Status::passed) == std::ssize(own) || count(Status::skipped) == std::ssize(own);
+    if (plain && files == Files::notable) continue;
+    rows.push_back({count(Status::failed) > 0 ? Status::failed
+                                              : std::ranges::min_element(own, {}, &JobRow::status)->status,
+                    own});
   }
-}
-
-void add_files(Json& view, const model::Judgement& judgement, Files files, Slice slice) {
-  std::set<std::pair<std::string, std::string>> columns;
-  std::map<std::string_view, std::set<Status>> statuses;
-  for (const auto& job : judgement.jobs) {
-    columns.emplace(job.key().toolchain, job.key().board);
-    statuses[job.key().file].insert(job.status);
-  }
-  std::vector<std::pair<Status, std::string_view>> rows;
-  for (const auto& [file, seen] : statuses) {
-    const bool plain = seen == std::set{Status::passed} || seen == std::set{Status::skipped};
-    if (files == Files::all || !plain)
-      rows.emplace_back(seen.contains(Status::failed) ? Status::failed : *seen.begin(), file);
-  }
-  std::ranges::stable_sort(rows, [](auto& a, auto& b) {
-    return std::pair(a.first != Status::failed, a.first) < std::pair(b.first != Status::failed, b.first);
-  });
+  std::ranges::stable_sort(
+      rows, {}, [](const Row& row) { return std::pair(row.status != Status::failed, row.status); });
 
   Json table = {{"all", files == Files::all},
-                {"planned", statuses.size()},
+                {"planned", planned},
                 {"total", rows.size()},
                 {"columns", Json::array()},
                 {"rows", Json::array()}};
   for (const auto& [toolchain, board] : columns)
     table["columns"].push_back({{"toolchain", toolchain}, {"board", board}});
   for (size_t i = slice.begin(rows.size()); i < slice.end(rows.size()); ++i) {
+    const std::string& file = rows[i].jobs[0].key.file;
     Json cells = Json::array();
     for (const auto& [toolchain, board] : columns) {
-      const JobResult* job = find_job(judgement, {std::string(rows[i].second), toolchain, board});
-      const bool ran = job != nullptr && job->deciding != nullptr;
+      const model::JobKey key{file, std::string(toolchain), std::string(board)};
+      const auto job = std::ranges::find(rows[i].jobs, key, &JobRow::key);
+      const bool is_planned = job != rows[i].jobs.end();
       cells.push_back({{"toolchain", toolchain},
                        {"board", board},
-                       {"status", job == nullptr ? Json() : Json(job->status)},
-                       {"seconds", ran ? Json(job->deciding->seconds) : Json()},
-                       {"reused", ran && job->reused()}});
+                       {"status", is_planned ? Json(job->status) : Json()},
+                       {"seconds", is_planned && job->seconds >= 0 ? Json(job->seconds) : Json()},
+                       {"reused", is_planned && job->reused}});
     }
-    table["rows"].push_back({{"file", rows[i].second}, {"cells", std::move(cells)}});
+    table["rows"].push_back({{"file", file}, {"cells", std::move(cells)}});
   }
   view["files"] = std::move(table);
-}
-
-Json facts_json(const model::Run& run) {
-  Json rows = Json::array();
-  for (const auto& fact : subject_of(run).facts) {
-    if (!fact.value.empty()) rows.push_back({{"what", label_of(fact)}, {"value", fact.value}});
-  }
-  return rows;
 }
 
 }  // namespace
@@ -167,24 +142,18 @@ Json changes_json(const model::Run& before, const model::Run& after, const std::
   return changes;
 }
 
-Json run_view(const model::JudgedRun& judged, const model::JudgedRun* previous,
+Json run_view(RunSummary summary, const model::JudgedRun& failed, const std::optional<PreviousRun>& previous,
               const EarlierAttempts& earlier, Files files, Slice slice) {
-  Json view = report::run_json(judged);
-  view["origin"] = judged.run.origin;
-  const std::string verdict = report::verdict_line(judged.judgement);
-  view["summary"] = verdict.substr(verdict.find(": ") + 2);
+  Json view = std::move(summary.view);
   view["previous"] = nullptr;
-  if (previous != nullptr) {
-    view["previous"] = {{"run", previous->run.id},
-                        {"started", sys::utc_text(previous->run.started)},
-                        {"verdict", previous->judgement.verdict},
-                        {"changes", changes_json(previous->run, judged.run)}};
+  if (previous) {
+    view["previous"] = {{"run", previous->setup.id},
+                        {"started", sys::utc_text(previous->setup.started)},
+                        {"verdict", previous->verdict},
+                        {"changes", changes_json(previous->setup, failed.run)}};
   }
-  add_problems(view, judged, earlier, previous != nullptr || !judged.run.baseline_id.empty());
-  add_lists(view, judged);
-  add_files(view, judged.judgement, files, slice);
-  view["timeline"] = timeline_json(judged);
-  view["setup"] = facts_json(judged.run);
+  add_problems(view, failed, earlier, previous || !failed.run.baseline_id.empty());
+  add_files(view, summary.jobs, files, slice);
   return view;
 }
 

@@ -2,6 +2,7 @@
 
 #include "codec/model_json.h"
 #include "model/judgement.h"
+#include "pages/run_summary.h"
 
 // What a run's page shows, as JSON; docs/reference/api.md lists the keys. However large the run, it is
 // bounded.
@@ -23,11 +24,17 @@ enum class Files { notable, all };
 
 using EarlierAttempts = std::map<model::JobKey, model::Attempt>;
 
-// `previous` is the run before, or null. A failed job is new unless the baseline excuses it or, with no
-// baseline, its earlier attempt would. Files are notable unless they passed, or were skipped, in every
-// column.
-codec::Json run_view(const model::JudgedRun& judged, const model::JudgedRun* previous,
-                     const EarlierAttempts& earlier, Files files, Slice slice);
+struct PreviousRun {
+  model::Run setup;
+  model::Verdict verdict = model::Verdict::pass;
+};
+
+// `failed` is the run, or any part of it that has all of its failed jobs. A failed job is new unless the
+// baseline excuses it or, with no baseline, its earlier attempt would. Files are notable unless they passed,
+// or were skipped, in every column.
+codec::Json run_view(RunSummary summary, const model::JudgedRun& failed,
+                     const std::optional<PreviousRun>& previous, const EarlierAttempts& earlier, Files files,
+                     Slice slice);
 
 // The facts that differ, under any toolchain, or only the one that is named.
 codec::Json changes_json(const model::Run& before, const model::Run& after,

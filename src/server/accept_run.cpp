@@ -3,6 +3,7 @@
 #include "codec/run_document.h"
 #include "judge/matcher.h"
 #include "judge/verdict.h"
+#include "pages/run_summary.h"
 #include "store/runs.h"
 #include "sys/clock.h"
 
@@ -72,10 +73,13 @@ Accepted accept_run(const store::Database& database, const std::string& id, std:
   }
   const model::JudgedRun judged = judge::judged(std::move(document.run));
   const store::LogSource earlier_logs = store::stored_logs(database, id);
-  store::save_run(database, judged, [&](const std::string& name) {
-    std::string earlier = stored ? earlier_logs(name) : "";
-    return earlier.empty() ? std::move(document.logs[name]) : std::move(earlier);
-  });
+  store::save_run(
+      database, judged,
+      [&](const std::string& name) {
+        std::string earlier = stored ? earlier_logs(name) : "";
+        return earlier.empty() ? std::move(document.logs[name]) : std::move(earlier);
+      },
+      pages::summary_to_keep(judged));
   return {stored ? UploadOutcome::extended : UploadOutcome::stored, judged.judgement.verdict};
 }
 

@@ -39,17 +39,24 @@ std::string basic_password(std::string_view authorization) {
   return pair.substr(pair.find(':') + 1);
 }
 
+std::string offered_in(std::string_view authorization) {
+  const std::string_view bearer = credentials(authorization, "bearer ");
+  return bearer.empty() ? basic_password(authorization) : std::string(bearer);
+}
+
 }  // namespace
 
-void Access::require_reader(std::string_view authorization) const {
-  if (!is_private) return;
-  std::string offered(credentials(authorization, "bearer "));
-  if (offered.empty()) offered = basic_password(authorization);
+bool Access::shows_token(std::string_view authorization) const {
+  const std::string offered = offered_in(authorization);
   const bool reads = matches(offered, read_token);
   const bool uploads = matches(offered, upload_token);
-  if (reads || uploads) return;
+  return reads || uploads;
+}
+
+void Access::require_reader(std::string_view authorization) const {
+  if (!is_private || shows_token(authorization)) return;
   refuse(401, "{}; a browser sends it as the password, with any user name",
-         offered.empty() ? "reading needs a token" : "the token is wrong");
+         offered_in(authorization).empty() ? "reading needs a token" : "the token is wrong");
 }
 
 void Access::require_uploader(std::string_view authorization) const {

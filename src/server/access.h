@@ -14,6 +14,8 @@ struct Access {
   bool is_private = false;
 
   // Either token, as a bearer token or, for browsers, as the password of any user.
+  bool shows_token(std::string_view authorization) const;
+  // On a private server, such a token.
   void require_reader(std::string_view authorization) const;
   // Only a bearer token, which a browser never adds by itself.
   void require_uploader(std::string_view authorization) const;

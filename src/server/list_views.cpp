@@ -6,6 +6,7 @@
 #include "store/expectation_lists.h"
 #include "store/expectation_uses.h"
 #include "store/history.h"
+#include "store/runs.h"
 #include "store/search.h"
 #include "sys/clock.h"
 
@@ -28,9 +29,7 @@ std::map<std::string, KnownList> known_lists(const Database& database) {
   for (const auto& [name, carrier] : store::last_carriers(database)) {
     if (lists.contains(name) && store::log_of_list(database, name).at(0).note.time >= carrier.started)
       continue;
-    auto header = store::load_header(database, carrier.run);
-    if (!header) continue;
-    for (auto& list : header->expectations) {
+    for (auto& list : store::load_lists(database, carrier.run)) {
       if (list.name == name) lists[name] = {std::move(list), carrier.run};
     }
   }

@@ -1,4 +1,6 @@
 #include "codec/run_document.h"
+
+#include <set>
 #include "judge/verdict.h"
 #include "pages/job_view.h"
 #include "report/diff_report.h"
@@ -7,6 +9,7 @@
 #include "server/views.h"
 #include "store/run_names.h"
 #include "store/runs.h"
+#include "store/summaries.h"
 
 namespace server {
 namespace {
@@ -23,8 +26,38 @@ std::optional<Enum> choice(const Request& request, const std::string& name) {
   return value;
 }
 
-model::JudgedRun named_run(const Database& database, const Request& request) {
-  return judged_run(database, run_id(database, request.run));
+// Kept since the run was stored, unless it is small or another build stored it.
+std::string summary_text(const Database& database, const std::string& id) {
+  store::KeptSummary kept = store::find_summary(database, id);
+  if (!kept.text.empty()) return std::move(kept.text);
+  const model::JudgedRun judged = judged_run(database, id);
+  std::string text = encode(pages::summary_of(judged));
+  if (pages::is_large(judged.run)) store::offer_summary(database, kept.sequence, text);
+  return text;
+}
+
+std::optional<pages::PreviousRun> previous_run(const Database& database, const std::string& id) {
+  const auto before = store::run_before(database, id);
+  if (!before) return std::nullopt;
+  return pages::PreviousRun{required(store::load_setup(database, *before), *before),
+                            pages::verdict_in(summary_text(database, *before))};
+}
+
+model::JudgedRun judged_part(const Database& database, const std::string& id,
+                             const std::set<std::string>& files,
+                             store::Entries entries = store::Entries::applying) {
+  return judge::judged(required(store::load_part(database, id, files, entries), id));
+}
+
+// For a view that shows failures in full, with the entries that nearly match them.
+model::JudgedRun explained_part(const Database& database, const std::string& id,
+                                const std::set<std::string>& files) {
+  model::JudgedRun part = judged_part(database, id, files);
+  const bool has_failures = std::ranges::any_of(part.judgement.jobs, [](const model::JobResult& job) {
+    return job.status == model::Status::failed || job.status == model::Status::flaky;
+  });
+  if (!has_failures || part.run.expectations.empty()) return part;
+  return judged_part(database, id, files, store::Entries::all);
 }
 
 // For each failed job, its last result on the run's branch, else on any.
@@ -37,7 +70,8 @@ pages::EarlierAttempts earlier_attempts(const Database& database, const model::J
     compared.jobs.insert(job->key());
   for (const auto& branch : {std::optional(label_of(judged.run, "branch")), std::optional<std::string>()}) {
     if (compared.jobs.empty()) break;
-    auto results = store::earlier_results(database, compared, {.branch = branch, .only_older = true});
+    auto results = store::earlier_results(database, compared,
+                                          {.branch = branch, .only_older = true, .only_its_jobs = true});
     if (!results) continue;
     for (auto& attempt : results->attempts) {
       if (compared.jobs.erase(attempt.job) > 0) attempts[attempt.job] = attempt;
@@ -103,11 +137,15 @@ Json comparison_json(const Database& database, const Request& request, const std
 Json run_view(const Database& database, const Request& request) {
   const pages::Slice slice = slice_of(request, 100);
   const auto files = request.says("files", "all") ? pages::Files::all : pages::Files::notable;
-  const model::JudgedRun judged = named_run(database, request);
-  std::optional<model::JudgedRun> previous;
-  if (const auto id = store::run_before(database, judged.run.id)) previous = judged_run(database, *id);
-  Json view = pages::run_view(judged, previous ? &*previous : nullptr, earlier_attempts(database, judged),
-                              files, slice);
+  const std::string id = run_id(database, request.run);
+  pages::RunSummary summary = pages::decode_summary(summary_text(database, id));
+  std::set<std::string> failing;
+  for (const pages::JobRow& job : summary.jobs) {
+    if (job.status == model::Status::failed) failing.insert(job.key.file);
+  }
+  const model::JudgedRun failed = judged_part(database, id, failing);
+  Json view = pages::run_view(std::move(summary), failed, previous_run(database, id),
+                              earlier_attempts(database, failed), files, slice);
   view["paging"] = paging_json(request, slice, view["files"]["total"]);
   return view;
 }
@@ -117,19 +155,21 @@ Json jobs_view(const Database& database, const Request& request) {
   const auto status = choice<model::Status>(request, "status");
   const std::string toolchain = request.text("toolchain");
   const std::string signature = request.text("signature");
-  const model::JudgedRun judged = named_run(database, request);
-  model::JobResults jobs;
-  for (const auto& job : judged.judgement.jobs) {
-    const auto* lead = job.leading_failure();
-    if ((!status || job.status == *status) && (toolchain.empty() || job.key().toolchain == toolchain) &&
-        (signature.empty() || (lead != nullptr && lead->signature == signature))) {
-      jobs.push_back(&job);
-    }
-  }
+  const std::string id = run_id(database, request.run);
+  std::vector<pages::JobRow> jobs = pages::decode_summary(summary_text(database, id)).jobs;
+  std::erase_if(jobs, [&](const pages::JobRow& job) {
+    return (status && job.status != *status) || (!toolchain.empty() && job.key.toolchain != toolchain) ||
+           (!signature.empty() && job.signature != signature);
+  });
+  std::set<std::string> files;
+  for (size_t i = slice.begin(jobs.size()); i < slice.end(jobs.size()); ++i) files.insert(jobs[i].key.file);
+  const model::JudgedRun judged = explained_part(database, id, files);
   Json list = Json::array();
   for (size_t i = slice.begin(jobs.size()); i < slice.end(jobs.size()); ++i) {
-    const auto* lead = jobs[i]->leading_failure();
-    list.push_back(report::job_json(*jobs[i]));
+    const model::JobResult* job = pages::find_job(judged.judgement, jobs[i].key);
+    if (job == nullptr) refuse(503, "run {} was replaced meanwhile", id);
+    const auto* lead = job->leading_failure();
+    list.push_back(report::job_json(*job));
     list.back()["headline"] = lead == nullptr ? Json() : Json(report::headline(*lead->failure));
   }
   return {
@@ -143,7 +183,7 @@ Json jobs_view(const Database& database, const Request& request) {
 Json job_view(const Database& database, const Request& request) {
   model::JobKey key{request.required("file"), request.required("toolchain")};
   if (!request.text("board").empty()) key.board = request.text("board");
-  const model::JudgedRun judged = named_run(database, request);
+  const model::JudgedRun judged = explained_part(database, run_id(database, request.run), {key.file});
   const model::JobResult* job = pages::find_job(judged.judgement, key);
   if (job == nullptr) refuse(404, "run {} has no job {}", judged.run.id, label_of(key));
 
@@ -186,7 +226,10 @@ std::string run_document(const Database& database, const Request& request) {
   } catch (const sys::Error& error) {
     refuse(400, "{}", error.what());
   }
-  if (!run) run = named_run(database, request).run;
+  if (!run) {
+    const std::string id = run_id(database, request.run);
+    run = required(store::load_run(database, id), id);
+  }
   return codec::encode_document(*run, request.says("logs", "all") ? store::log_names(*run) : sys::Strings(),
                                 store::stored_logs(database, run->id))
       .bytes;

@@ -1,21 +1,17 @@
 #include "server/server.h"
 
-#include <httplib.h>
+#include <arpa/inet.h>
 
-#include "codec/run_document.h"
+#include <optional>
+
 #include "report/output.h"
-#include "report/style.h"
+#include "server/http_server.h"
 #include "server/routes.h"
 #include "sys/clock.h"
-#include "sys/signals.h"
 
 namespace server {
 namespace {
 
-// Uploads can hold only half of the threads, so that pages always find one.
-constexpr size_t kThreads = 48;
-constexpr int kMostUploads = 24;
-constexpr time_t kSilenceSeconds = 30;
 constexpr size_t kLongestId = 128;
 constexpr std::string_view kUploads = "/api/v1/runs/";
 
@@ -25,159 +21,77 @@ bool is_loopback(const std::string& host) {
   return host == "localhost" || host == "[::1]";
 }
 
-std::string url_host(const std::string& address) {
-  return sys::contains(address, ":") ? "[" + address + "]" : address;
-}
-
-// The library would compress with brotli at its slowest, and repeat the body for each range that is asked.
-// It has no setting for either, but it reads both from the request after the handler has run.
-void simplify(const httplib::Request& request) {
-  auto& own = const_cast<httplib::Request&>(request);
-  const bool takes_gzip = sys::contains(own.get_header_value("Accept-Encoding"), "gzip");
-  own.headers.erase("Accept-Encoding");
-  if (takes_gzip) own.set_header("Accept-Encoding", "gzip");
-  own.ranges.clear();
-}
-
-void send(Reply reply, httplib::Response& response) {
-  response.status = reply.status;
-  response.body = std::move(reply.body);
-  response.set_header("Content-Type", reply.type);
-  response.set_header(
-      "Content-Security-Policy",
-      (reply.policy.empty() ? "default-src 'none'" : reply.policy) + "; frame-ancestors 'none'");
-  response.set_header("X-Content-Type-Options", "nosniff");
-  response.set_header("Referrer-Policy", "no-referrer");
-  response.set_header("Cache-Control", "no-cache");
-  if (reply.status == 401) response.set_header("WWW-Authenticate", R"(Basic realm="dejaroc")");
-  if (reply.status == 405) response.set_header("Allow", "GET, HEAD");
-  if (reply.status == 503) response.set_header("Retry-After", "1");
-}
-
 void log(const std::string& line) {
   report::print(stderr, fmt::format("{} {}\n", sys::utc_text(sys::wall_time()),
                                     sys::printable(sys::shorten(line, 1000))));
 }
 
-class CountGuard {
- public:
-  explicit CountGuard(std::atomic<int>& count) : count_(count), place_(++count) {}
-  CountGuard(const CountGuard&) = delete;
-  CountGuard& operator=(const CountGuard&) = delete;
-  ~CountGuard() { --count_; }
-
-  int place() const { return place_; }
-
- private:
-  std::atomic<int>& count_;
-  int place_;
-};
-
-class Service {
+class Service final : public Application {
  public:
   explicit Service(const Options& options) : options_(options), kept_open_(options.database) {
     if (!options.public_url.empty()) public_url_ = sys::parse_url(options.public_url);
   }
 
-  // Everything but an upload is answered here, before the library reads any body.
-  httplib::Server::HandlerResponse route(const httplib::Request& http, httplib::Response& response) const {
-    simplify(http);
-    if (http.method == "PUT" && http.path.starts_with(kUploads) &&
-        http.path.size() <= kUploads.size() + kLongestId)
-      return httplib::Server::HandlerResponse::Unhandled;
-    answer(http, response, [&](Request& request) {
-      if (http.method != "GET" && http.method != "HEAD")
-        refuse(405, "{} is not allowed here; an upload is PUT {}ID, with an id of up to {} bytes",
-               http.method, kUploads, kLongestId);
-      if (request.path != kHealthPath) {
-        request.base = base_of(http);
-        options_.access.require_reader(http.get_header_value("Authorization"));
-      }
-      return get(store::Database(options_.database), request);
-    });
-    return httplib::Server::HandlerResponse::Handled;
+  Lane admit(const HttpRequest& head) const override {
+    const std::string& path = head.target.path;
+    if (head.method == "PUT" && path.starts_with(kUploads) && path.size() <= kUploads.size() + kLongestId) {
+      options_.access.require_uploader(head.authorization);
+      if (head.content_type.starts_with("multipart/form-data"))
+        refuse(415, "an upload is one zstd document, and not a form");
+      return Lane::upload;
+    }
+    if (head.method != "GET" && head.method != "HEAD")
+      refuse(405, "{} is not allowed here; an upload is PUT {}ID, with an id of up to {} bytes", head.method,
+             kUploads, kLongestId);
+    if (path == kHealthPath) return Lane::health;
+    require_known_host(head);
+    options_.access.require_reader(head.authorization);
+    return options_.access.shows_token(head.authorization) ? Lane::token_holder : Lane::anyone;
   }
 
-  void upload(const httplib::Request& http, httplib::Response& response,
-              const httplib::ContentReader& reader) {
-    answer(http, response, [&](const Request& /*request*/) {
-      const CountGuard waiting(uploads_);
-      try {
-        options_.access.require_uploader(http.get_header_value("Authorization"));
-        if (waiting.place() > kMostUploads) refuse(503, "{} uploads are already under way", kMostUploads);
-      } catch (const Refusal&) {
-        // A client that is still sending would see a broken connection, and not the cause.
-        if (waiting.place() <= kMostUploads) read_body(http, reader, nullptr);
-        throw;
-      }
-      std::string body;
-      if (const auto refusal = read_body(http, reader, &body)) throw Refusal(*refusal);
-      // One at a time: that bounds the memory, and leaves the other cores to the pages.
-      const std::lock_guard lock(storing_);
-      Reply reply = put(store::Database(options_.database), http.path.substr(kUploads.size()), body);
-      log(fmt::format("upload from {}: {}", http.remote_addr, sys::trim(reply.body)));
-      return reply;
-    });
+  Reply explain(const HttpRequest& head, const Refusal& refusal) const override {
+    if (head.method == "PUT") log(fmt::format("upload from {} refused: {}", head.client, refusal.what()));
+    return error_reply({.path = head.target.path, .base = public_url_.value_or(sys::Url())}, refusal);
   }
 
-  // What the library refuses by itself has no body.
-  void explain(const httplib::Request& http, httplib::Response& response) const {
-    if (!response.body.empty()) return;
-    simplify(http);
-    answer(http, response, [&](const Request& /*request*/) -> Reply {
-      refuse(response.status, "{}",
-             response.status == 414 ? "the URL is too long" : "the request is malformed");
-    });
-  }
-
- private:
-  template <typename Handle>
-  void answer(const httplib::Request& http, httplib::Response& response, Handle handle) const {
-    Request request{http.path, {http.params.begin(), http.params.end()}, public_url_.value_or(sys::Url())};
+  Reply answer(const HttpRequest& http) const override {
+    const auto& [path, parameters] = http.target;
     try {
-      send(handle(request), response);
+      const store::Database database(options_.database);
+      if (http.method != "PUT") return get(database, {path, parameters, base_of(http)});
+      Reply reply = put(database, path.substr(kUploads.size()), http.body);
+      log(fmt::format("upload from {}: {}", http.client, sys::trim(reply.body)));
+      return reply;
     } catch (const Refusal& refusal) {
-      if (http.method == "PUT")
-        log(fmt::format("upload from {} refused: {}", http.remote_addr, refusal.what()));
-      send(error_reply(request, refusal), response);
+      return explain(http, refusal);
     } catch (const std::exception& error) {
-      log(fmt::format("error: {} {}: {}", http.method, http.path, error.what()));
-      send(error_reply(request, {500, "the server failed; its log has the cause"}), response);
+      log(fmt::format("error: {} {}: {}", http.method, path, error.what()));
+      return explain({.target = http.target}, {500, "the server failed; its log has the cause"});
     }
   }
 
-  static std::optional<Refusal> read_body(const httplib::Request& http, const httplib::ContentReader& reader,
-                                          std::string* body) {
-    const Refusal too_large(
-        413, fmt::format("an upload may have {} MB at most", codec::kLargestDocument / sys::kMegabyte));
-    if (http.is_multipart_form_data()) return Refusal(415, "an upload is one zstd document, and not a form");
-    if (!http.has_header("Content-Length") && !http.has_header("Transfer-Encoding"))
-      return Refusal(411, "an upload needs a Content-Length");
-    if (std::strtoull(http.get_header_value("Content-Length").c_str(), nullptr, 10) > codec::kLargestDocument)
-      return too_large;
-    size_t received = 0;
-    const bool whole = reader([&](const char* data, size_t size) {
-      if (body != nullptr) body->append(data, size);
-      return (received += size) <= codec::kLargestDocument;
-    });
-    if (whole) return std::nullopt;
-    return received > codec::kLargestDocument ? too_large : Refusal(400, "the upload is cut off");
+ private:
+  static sys::Url asked_host(const HttpRequest& http) {
+    try {
+      const sys::Url asked = sys::parse_url("http://" + http.host);
+      return {.origin = asked.origin, .host = asked.host};
+    } catch (const sys::Error&) {
+      refuse(400, "the Host header names no host");
+    }
   }
 
   // A web site can point a name of its own at 127.0.0.1, so a server on loopback answers only to names
   // that it knows.
-  sys::Url base_of(const httplib::Request& http) const {
-    sys::Url asked;
-    try {
-      asked = sys::parse_url("http://" + http.get_header_value("Host"));
-    } catch (const sys::Error&) {
-      refuse(400, "the Host header names no host");
-    }
-    const bool known = is_loopback(asked.host) || (public_url_ && public_url_->host == asked.host);
+  void require_known_host(const HttpRequest& http) const {
+    const std::string host = asked_host(http).host;
+    const bool known = is_loopback(host) || (public_url_ && public_url_->host == host);
     if (!known && is_loopback(url_host(options_.address)))
-      refuse(403, "this server is not known as {}; behind a reverse proxy, start it with --public-url",
-             asked.host);
-    return public_url_.value_or(sys::Url{.origin = asked.origin, .host = asked.host});
+      refuse(403, "this server is not known as {}; behind a reverse proxy, start it with --public-url", host);
+  }
+
+  sys::Url base_of(const HttpRequest& http) const {
+    if (http.target.path == kHealthPath) return {};
+    return public_url_ ? *public_url_ : asked_host(http);
   }
 
   const Options& options_;
@@ -185,54 +99,13 @@ class Service {
   // which would cost a checkpoint.
   store::Database kept_open_;
   std::optional<sys::Url> public_url_;
-  std::atomic<int> uploads_ = 0;
-  std::mutex storing_;
 };
-
-int bind_port(httplib::Server& http, const Options& options) {
-  auto listener = std::make_shared<int>(-1);
-  // The library's SO_REUSEPORT would let a second server share the port unnoticed.
-  http.set_socket_options([listener](int socket) {
-    const int yes = 1;
-    setsockopt(*listener = socket, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
-  });
-  errno = EADDRNOTAVAIL;
-  int port = options.port;
-  if (port == 0 ? (port = http.bind_to_any_port(options.address)) < 0
-                : !http.bind_to_port(options.address, port))
-    sys::fail_errno("listen on", fmt::format("{}:{}", url_host(options.address), options.port));
-  // Its backlog of 5 would make a burst of clients wait a second each.
-  listen(*listener, SOMAXCONN);
-  return port;
-}
 
 }  // namespace
 
 void serve(const Options& options, const std::function<void(const std::string& url)>& ready) {
-  Service service(options);
-  httplib::Server http;
-  http.new_task_queue = [] { return new httplib::ThreadPool(kThreads); };
-  // An idle connection would hold a thread, and a body that was refused unread would pass for a request.
-  http.set_keep_alive_max_count(1);
-  http.set_tcp_nodelay(true);
-  http.set_read_timeout(kSilenceSeconds);
-  http.set_write_timeout(kSilenceSeconds);
-  http.set_pre_routing_handler(
-      [&](const auto& request, auto& response) { return service.route(request, response); });
-  http.Put(R"([\s\S]*)",
-           [&](const httplib::Request& request, httplib::Response& response,
-               const httplib::ContentReader& reader) { service.upload(request, response, reader); });
-  http.set_error_handler(httplib::Server::Handler(
-      [&](const auto& request, auto& response) { service.explain(request, response); }));
-
-  const int port = bind_port(http, options);
-  sys::catch_stop_signals();
-  ready(fmt::format("http://{}:{}", url_host(options.address), port));
-  const std::jthread stopper([&](const std::stop_token& done) {
-    while (!done.stop_requested() && !(sys::stop_requested() && http.is_running())) sys::sleep_for(0.05);
-    http.stop();
-  });
-  if (!http.listen_after_bind() && !sys::stop_requested()) sys::fail("cannot take connections any more");
+  serve_http(options.address, options.port, Service(options),
+             [&](int port) { ready(fmt::format("http://{}:{}", url_host(options.address), port)); });
 }
 
 }  // namespace server

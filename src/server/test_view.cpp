@@ -2,6 +2,7 @@
 #include "report/json_values.h"
 #include "server/views.h"
 #include "store/history.h"
+#include "store/runs.h"
 #include "store/search.h"
 #include "sys/clock.h"
 
@@ -74,7 +75,7 @@ class Streaks {
 
  private:
   const std::optional<model::Run>& header(const std::string& id) {
-    if (!headers_.contains(id)) headers_[id] = store::load_header(database_, id);
+    if (!headers_.contains(id)) headers_[id] = store::load_setup(database_, id);
     return headers_[id];
   }
 

@@ -24,10 +24,13 @@ std::string run_id(const Database& database, const std::string& name) {
   }
 }
 
-model::JudgedRun judged_run(const Database& database, const std::string& id) {
-  auto run = store::load_run(database, id);
+model::Run required(std::optional<model::Run> run, const std::string& id) {
   if (!run) refuse(404, "run {} is not stored: it is under way, or it never finished", id);
-  return judge::judged(std::move(*run));
+  return std::move(*run);
+}
+
+model::JudgedRun judged_run(const Database& database, const std::string& id) {
+  return judge::judged(required(store::load_run(database, id), id));
 }
 
 Json run_row_json(const store::RunRow& run) {

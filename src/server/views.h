@@ -30,6 +30,8 @@ std::string run_document(const Database& database, const Request& request);
 
 // The run that a name stands for: an id or part of one, `latest`, or `branch=NAME`.
 std::string run_id(const Database& database, const std::string& name);
+// Refuses the request if the run that was loaded is not there.
+model::Run required(std::optional<model::Run> run, const std::string& id);
 model::JudgedRun judged_run(const Database& database, const std::string& id);
 Json run_row_json(const store::RunRow& run);
 // With every key, also where it is empty.

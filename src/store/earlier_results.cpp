@@ -23,6 +23,39 @@ std::map<int64_t, model::JobKey> comparable_ids(const Database& database, const 
   return ids;
 }
 
+// The files that a run decided under a configuration.
+class DecidedJobs {
+ public:
+  explicit DecidedJobs(const Database& database)
+      : all_(database, kAll), one_(database, fmt::format("{} AND name = ?", kAll).c_str()) {}
+
+  sys::Strings all(int64_t run, int64_t configuration) {
+    sys::Strings files;
+    for (all_.with(run, configuration, model::Status::not_run); all_.next();) files.push_back(all_.bytes(0));
+    return files;
+  }
+
+  // One new job must not cost the reading of every earlier run.
+  sys::Strings among(const std::set<model::JobKey>& jobs, int64_t run, int64_t configuration,
+                     const model::JobKey& tools) {
+    sys::Strings files;
+    for (const auto& job : jobs) {
+      if (job.toolchain == tools.toolchain && job.board == tools.board &&
+          one_.with(run, configuration, model::Status::not_run, job.file).single())
+        files.push_back(job.file);
+    }
+    return files;
+  }
+
+ private:
+  static constexpr const char* kAll =
+      "SELECT name FROM results JOIN files ON file = id WHERE run = ? AND configuration = ? AND "
+      "check_list != 0 AND status != ?";
+
+  Query all_;
+  Query one_;
+};
+
 // Each run that is needed, newest first, with the jobs that it stands for.
 std::vector<std::pair<std::string, std::set<model::JobKey>>> find_sources(const Database& database,
                                                                           const ComparedRun& compared,
@@ -35,25 +68,24 @@ std::vector<std::pair<std::string, std::set<model::JobKey>>> find_sources(const 
       "ORDER BY started DESC, seq DESC",
       !which.branch, which.branch.value_or(""), compared.id, compared.started, which.only_older);
   Query configurations(database, "SELECT configuration FROM run_configurations WHERE run = ?");
-  Query decided(database,
-                "SELECT name FROM results JOIN files ON file = id WHERE run = ? AND configuration = ? AND "
-                "check_list != 0 AND status != ?");
+  DecidedJobs decided(database);
   std::vector<std::pair<std::string, std::set<model::JobKey>>> sources;
   std::set<model::JobKey> found;
-  size_t missing = compared.jobs.empty() ? SIZE_MAX : compared.jobs.size();
-  for (int seen = 0; missing > 0 && seen < kMostRuns && runs.next();) {
+  std::set<model::JobKey> missing = compared.jobs;
+  const bool wants_all = compared.jobs.empty();
+  for (int seen = 0; (wants_all || !missing.empty()) && seen < kMostRuns && runs.next();) {
     std::set<model::JobKey> jobs;
     bool is_comparable = false;
+    const bool whole = wants_all || (sources.empty() && !which.only_its_jobs);
     for (configurations.with(runs.integer(0)); configurations.next();) {
       const auto tools = comparable.find(configurations.integer(0));
       if (tools == comparable.end()) continue;
       is_comparable = true;
-      for (decided.with(runs.integer(0), tools->first, model::Status::not_run); decided.next();) {
-        const model::JobKey job{decided.bytes(0), tools->second.toolchain, tools->second.board};
-        const bool wanted = compared.jobs.empty() || compared.jobs.contains(job);
-        if (!(wanted || sources.empty()) || !found.insert(job).second) continue;
-        jobs.insert(job);
-        missing -= wanted ? 1 : 0;
+      for (const auto& file : whole ? decided.all(runs.integer(0), tools->first)
+                                    : decided.among(missing, runs.integer(0), tools->first, tools->second)) {
+        const model::JobKey job{file, tools->second.toolchain, tools->second.board};
+        if (found.insert(job).second) jobs.insert(job);
+        missing.erase(job);
       }
     }
     seen += is_comparable ? 1 : 0;
@@ -80,7 +112,11 @@ std::optional<model::Run> earlier_results(const Database& database, const Compar
   const Snapshot snapshot(database);
   std::optional<model::Run> results;
   for (const auto& [id, jobs] : find_sources(database, compared, which)) {
-    const model::JudgedRun source = judge::judged(load_run(database, id).value());
+    std::set<std::string> files;
+    for (const auto& job : jobs) files.insert(job.file);
+    const bool whole = !results && !which.only_its_jobs;
+    const model::JudgedRun source = judge::judged(
+        (whole ? load_run(database, id) : load_part(database, id, files, Entries::applying)).value());
     if (!results) {
       results = source.run;
       results->plan.clear();

@@ -24,6 +24,8 @@ struct Earlier {
   std::optional<std::string> branch;
   // Leaves out the runs that began after it.
   bool only_older = false;
+  // Leaves out the newest run's other jobs, which are otherwise there to show what the compared run lacks.
+  bool only_its_jobs = false;
 };
 
 // Job by job, the deciding attempt of the newest run that decided it: never a pull request, a repro or the

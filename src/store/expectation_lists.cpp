@@ -1,9 +1,9 @@
 #include "store/expectation_lists.h"
 
 #include "codec/expectation_text.h"
-#include "codec/run_text.h"
 #include "store/sql.h"
 #include "sys/compress.h"
+#include "store/record.h"
 
 namespace store {
 
@@ -58,12 +58,11 @@ sys::Strings list_names(const Database& database) {
 }
 
 void visit_run_headers(const Database& database, const std::function<bool(model::Run)>& visit) {
-  Query rows(database,
-             "SELECT id, header FROM runs JOIN records ON run = seq WHERE origin != 'repro' "
-             "ORDER BY started DESC, seq DESC");
+  const LineFilter plan = [](Role role, std::string_view /*file*/) { return role == Role::job; };
+  Query rows(database, "SELECT id FROM runs WHERE origin != 'repro' ORDER BY started DESC, seq DESC");
   while (rows.next()) {
-    const std::string source = fmt::format("run {} in {}", rows.bytes(0), database.path());
-    if (!visit(codec::decode_header(sys::decompress(rows.bytes(1)), source))) return;
+    auto run = read_record(database, rows.bytes(0), plan);
+    if (run && !visit(std::move(*run))) return;
   }
 }
 

@@ -33,7 +33,7 @@ model::ExpectationList load_list(const Database& database, const std::string& na
                                  const std::string& version);
 sys::Strings list_names(const Database& database);
 
-// Gives each stored run that is not a repro, without its attempts, newest first, until `visit` says false.
+// Gives each stored run that is not a repro, with its plan but no attempts or entries, newest first, until `visit` says false.
 void visit_run_headers(const Database& database, const std::function<bool(model::Run)>& visit);
 
 }  // namespace store

@@ -1,9 +1,7 @@
 #include "store/history.h"
 
-#include "codec/run_text.h"
 #include "store/sql.h"
 #include "store/trials.h"
-#include "sys/compress.h"
 
 namespace store {
 
@@ -68,13 +66,6 @@ std::vector<trends::PastResult> file_history(const Database& database, const std
     }
   }
   return results;
-}
-
-std::optional<model::Run> load_header(const Database& database, const std::string& id) {
-  Query record(database, "SELECT header FROM records JOIN runs ON run = seq WHERE id = ?", id);
-  if (!record.next()) return std::nullopt;
-  return codec::decode_header(sys::decompress(record.bytes(0)),
-                              fmt::format("run {} in {}", id, database.path()));
 }
 
 }  // namespace store

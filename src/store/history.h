@@ -22,9 +22,6 @@ sys::Strings files_named(const Database& database, const std::string& text);
 std::vector<trends::PastResult> file_history(const Database& database, const std::string& file,
                                              const Window& window = {});
 
-// A stored run without its attempts, which is all that model::subject_of needs.
-std::optional<model::Run> load_header(const Database& database, const std::string& id);
-
 // The jobs that have flaked, ranked. A flake is a failure that a retry cleared, or one that another run with
 // the same commit label, tested facts and configuration did not have. Reused, spoiled and interrupted
 // attempts are no tries.

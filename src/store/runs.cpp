@@ -2,10 +2,13 @@
 
 #include <set>
 
-#include "codec/run_text.h"
-#include "store/check_list.h"
+#include "codec/json.h"
+#include "judge/matcher.h"
 #include "store/expectation_uses.h"
+#include "store/record.h"
 #include "store/run_index.h"
+#include "store/sql.h"
+#include "store/summaries.h"
 #include "sys/compress.h"
 
 namespace store {
@@ -20,11 +23,6 @@ void erase_run(const Database& database, int64_t run) {
     Query(database, fmt::format("DELETE FROM {} WHERE run = ?", table).c_str(), run).run();
   }
   Query(database, "DELETE FROM runs WHERE seq = ?", run).run();
-}
-
-void append_attempt(std::string& lines, char role, int64_t check_list, model::Attempt attempt) {
-  attempt.checks = {};
-  lines += fmt::format("{} {} {}\n", role, check_list, codec::encode_attempt(attempt));
 }
 
 }  // namespace
@@ -69,10 +67,11 @@ LogSource stored_logs(const Database& database, const std::string& run_id) {
   };
 }
 
-void save_run(const Database& database, const model::JudgedRun& judged, const LogSource& logs) {
+void save_run(const Database& database, const model::JudgedRun& judged, const LogSource& logs,
+              const std::string& summary) {
   const model::Run& run = judged.run;
   // Done before the write lock is taken, since others wait for that.
-  const std::string header = sys::compress(codec::encode_header(run));
+  const std::string header = packed_header(run);
   std::map<std::string, std::string> packed_logs;
   for (const auto& name : log_names(run)) {
     if (const std::string text = logs(name); !text.empty()) packed_logs[name] = sys::compress(text);
@@ -87,14 +86,8 @@ void save_run(const Database& database, const model::JudgedRun& judged, const Lo
       .run();
   const int64_t sequence = database.sql().getLastInsertRowid();
 
-  CheckLists lists(database);
-  CheckListIds ids;
-  std::string lines;
-  for (const auto& attempt : run.attempts)
-    append_attempt(lines, 'a', ids[&attempt] = lists.intern(attempt.checks), attempt);
-  for (const auto& attempt : run.baseline) append_attempt(lines, 'b', lists.intern(attempt.checks), attempt);
-  Query(database, "INSERT INTO records VALUES (?, ?, ?)", sequence, Blob{header}, Blob{sys::compress(lines)})
-      .run();
+  const CheckListIds ids = write_record(database, sequence, run, header);
+  if (!summary.empty()) write_summary(database, sequence, summary);
   Query insert_log(database, "INSERT INTO logs VALUES (?, ?, ?)");
   for (const auto& [name, data] : packed_logs) insert_log.with(sequence, name, Blob{data}).run();
   index_run(database, sequence, judged, ids);
@@ -107,22 +100,29 @@ bool has_run(const Database& database, const std::string& id) {
 }
 
 std::optional<model::Run> load_run(const Database& database, const std::string& id) {
-  Query record(database, "SELECT header, attempts FROM records JOIN runs ON run = seq WHERE id = ?", id);
-  if (!record.next()) return std::nullopt;
-  const std::string source = fmt::format("run {} in {}", id, database.path());
-  model::Run run = codec::decode_header(sys::decompress(record.bytes(0)), source);
-  const std::string lines = sys::decompress(record.bytes(1));
-  CheckLists lists(database);
-  for (const auto line : sys::lines(lines)) {
-    model::Attempt attempt = codec::decode_attempt(line.substr(line.find('{')), source);
-    attempt.checks = lists.load(std::strtoll(&line[1], nullptr, 10));
-    if (line[0] == 'b') {
-      run.baseline.push_back(std::move(attempt));
-    } else {
-      run.attempts.push_back(std::move(attempt));
-    }
-  }
+  return read_record(database, id, [](Role /*role*/, std::string_view /*file*/) { return true; });
+}
+
+std::optional<model::Run> load_part(const Database& database, const std::string& id,
+                                    const std::set<std::string>& files, Entries entries) {
+  std::set<std::string, std::less<>> quoted;
+  for (const auto& file : files) quoted.insert(codec::dump(file));
+  auto run = read_record(database, id, [&](Role role, std::string_view file) {
+    return quoted.contains(file) ||
+           (role == Role::entry && (entries == Entries::all || file.empty() || judge::is_glob(file)));
+  });
+  if (run) std::erase_if(run->plan, [&](const model::Job& job) { return !files.contains(job.key.file); });
   return run;
+}
+
+std::optional<model::Run> load_setup(const Database& database, const std::string& id) {
+  return read_record(database, id, nullptr);
+}
+
+std::vector<model::ExpectationList> load_lists(const Database& database, const std::string& id) {
+  auto run =
+      read_record(database, id, [](Role role, std::string_view /*file*/) { return role == Role::entry; });
+  return std::move(run).value_or(model::Run()).expectations;
 }
 
 }  // namespace store

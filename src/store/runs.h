@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <set>
 
 #include "model/judgement.h"
 #include "store/database.h"
@@ -21,8 +22,20 @@ LogSource logs_in(const fs::path& directory);
 LogSource stored_logs(const Database& database, const std::string& run_id);
 
 // Stores the run in one transaction, in place of an earlier copy such as the first part of a resumed run.
-void save_run(const Database& database, const model::JudgedRun& judged, const LogSource& logs);
+// A summary, unless it is empty, is kept for store/summaries.h.
+void save_run(const Database& database, const model::JudgedRun& judged, const LogSource& logs,
+              const std::string& summary = {});
 bool has_run(const Database& database, const std::string& id);
 std::optional<model::Run> load_run(const Database& database, const std::string& id);
+// Those that can apply to the files decide their statuses. Saying which entry nearly matches takes all.
+enum class Entries { applying, all };
+// The run as if it had planned only these files. Their jobs are judged as in the whole run; its verdict is
+// not.
+std::optional<model::Run> load_part(const Database& database, const std::string& id,
+                                    const std::set<std::string>& files, Entries entries);
+// What the run tested, and where. Its plan, its attempts and the entries of its lists may be missing.
+std::optional<model::Run> load_setup(const Database& database, const std::string& id);
+// The lists that judged it; none if it is not stored.
+std::vector<model::ExpectationList> load_lists(const Database& database, const std::string& id);
 
 }  // namespace store

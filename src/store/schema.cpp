@@ -74,6 +74,13 @@ CREATE TABLE sightings (kind TEXT NOT NULL, name TEXT NOT NULL, run TEXT NOT NUL
                                     R"sql(
 -- A hash of what the job skipped in its last run.
 ALTER TABLE job_history ADD COLUMN skips TEXT NOT NULL DEFAULT '';
+)sql",
+                                    R"sql(
+-- From here on a record's plan and the entries of its lists are lines too; src/store/record.h has the encoding.
+-- zstd of what a large run's pages need of its whole judgement, and a hash of the program that judged it.
+CREATE TABLE summaries (run INTEGER PRIMARY KEY REFERENCES runs, program TEXT NOT NULL, data BLOB NOT NULL);
+CREATE TRIGGER summary_goes_with_its_record AFTER DELETE ON records
+  BEGIN DELETE FROM summaries WHERE run = old.run; END;
 )sql"};
 
 // The version that the file is at. Throws if it must not be touched.

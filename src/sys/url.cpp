@@ -21,14 +21,18 @@ bool starts_with_escape(std::string_view text) {
 }
 
 // People paste what a browser shows, such as a branch with an umlaut, and the parser takes only RFC 3986.
-std::string with_path_escaped(std::string_view text) {
-  const size_t path = std::min(text.find('/', std::string_view("https://").size()), text.size());
-  std::string escaped(text.substr(0, path));
-  for (text.remove_prefix(path); !text.empty(); text.remove_prefix(1)) {
+std::string escaped_path(std::string_view text) {
+  std::string escaped;
+  for (; !text.empty(); text.remove_prefix(1)) {
     const bool allowed = urls::pchars(text[0]) || text[0] == '/' || starts_with_escape(text);
     escaped += allowed ? std::string(1, text[0]) : percent_encoded(text.substr(0, 1));
   }
   return escaped;
+}
+
+std::string with_path_escaped(std::string_view text) {
+  const size_t path = std::min(text.find('/', std::string_view("https://").size()), text.size());
+  return std::string(text.substr(0, path)) + escaped_path(text.substr(path));
 }
 
 // Empty unless it is an address or a plain name. The RFC also allows quotes and escapes, which no host has.
@@ -71,6 +75,21 @@ Url parse_url(std::string_view text) {
   }
   while (url.path.ends_with('/')) url.path.pop_back();
   return url;
+}
+
+std::optional<Target> parse_target(std::string_view text) {
+  text = text.substr(0, text.find('#'));
+  const size_t mark = text.find('?');
+  std::string strict = escaped_path(text.substr(0, mark));
+  if (mark != std::string_view::npos) strict += "?" + escaped_path(text.substr(mark + 1));
+  const auto parts = urls::parse_origin_form(strict);
+  if (!parts) return std::nullopt;
+  Target target{.path = parts->path()};
+  urls::encoding_opts as_forms_do;
+  as_forms_do.space_as_plus = true;
+  for (const auto parameter : parts->encoded_params())
+    target.parameters.emplace(parameter.key.decode(as_forms_do), parameter.value.decode(as_forms_do));
+  return target;
 }
 
 std::string percent_encoded(std::string_view bytes) {

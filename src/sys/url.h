@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -22,6 +24,15 @@ struct Url {
 // Throws unless it is http(s)://HOST[:PORT][/PATH], with no user or password. What a path may not hold is
 // escaped.
 Url parse_url(std::string_view text);
+
+// What a request asks for, decoded. Of a repeated parameter, the first counts.
+struct Target {
+  std::string path;
+  std::map<std::string, std::string> parameters;
+};
+
+// Nothing unless it is /PATH[?QUERY]. It may hold what browsers leave unescaped.
+std::optional<Target> parse_target(std::string_view text);
 
 // Any bytes as the value of a query's parameter.
 std::string percent_encoded(std::string_view bytes);

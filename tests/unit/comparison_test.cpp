@@ -53,8 +53,9 @@ bool diff_passes(const model::Attempt& a, const model::Attempt& b) {
 }
 
 bool page_says_new(const model::Attempt& a, const model::Attempt& b) {
-  const auto before = judge::judged(run_of({a}));
-  return pages::run_view(judge::judged(run_of({b})), &before, {{a.job, a}}, pages::Files::all, {})
+  const auto after = judge::judged(run_of({b}));
+  return pages::run_view(pages::summary_of(after), after, pages::PreviousRun{run_of({a})}, {{a.job, a}},
+                         pages::Files::all, {})
       .at("problems")
       .at(0)
       .at("new");
