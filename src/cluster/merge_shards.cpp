@@ -2,6 +2,7 @@
 
 #include "live/execute_run.h"
 #include "live/plan_run.h"
+#include "sys/sparse_copy.h"
 
 namespace cluster {
 namespace {
@@ -53,8 +54,7 @@ void link_tree(const fs::path& from, const fs::path& to) {
     if (!fs::is_regular_file(status) || fs::exists(target)) continue;
     std::error_code error;
     fs::create_hard_link(entry, target, error);
-    if (error) fs::copy_file(entry, target, error);
-    if (error) sys::fail("cannot copy {} to {}: {}", entry.path(), target, error.message());
+    if (error) sys::copy_sparse(entry, target);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "live/reuse.h"
 
+#include <unistd.h>
+
 #include "archive/find_run.h"
 #include "judge/job_judge.h"
 #include "store/planning.h"
@@ -7,6 +9,7 @@
 #include "store/runs.h"
 #include "sys/clock.h"
 #include "sys/files.h"
+#include "sys/sparse_copy.h"
 
 namespace live {
 namespace {
@@ -39,8 +42,10 @@ void bring_files(const store::Database& database, const archive::FoundRun& from,
   sys::make_directories(into);
   for (const char* name : {"gdb.sum", "gdb.log"}) {
     const fs::path relative = directory_of(earlier) / name;
-    std::error_code error;
-    if (!from.directory.empty() && fs::copy_file(from.directory / relative, into / name, error)) continue;
+    if (!from.directory.empty() && access((from.directory / relative).c_str(), R_OK) == 0) {
+      sys::copy_sparse(from.directory / relative, into / name);
+      continue;
+    }
     const std::string stored = store::stored_logs(database, from.run.id)(relative);
     if (!stored.empty()) sys::write_file(into / name, stored);
   }

@@ -8,6 +8,7 @@
 #include <array>
 
 #include "sys/hash.h"
+#include "sys/sparse_copy.h"
 #include "sys/text.h"
 
 namespace sys {
@@ -119,9 +120,7 @@ void move_path(const fs::path& from, const fs::path& to) {
   } else if (fs::is_symlink(status)) {
     fs::copy_symlink(from, to);
   } else if (fs::is_regular_file(status) && access(from.c_str(), R_OK) == 0) {
-    std::error_code error;
-    fs::copy_file(from, to, fs::copy_options::overwrite_existing, error);
-    if (error) fail("cannot write {}: {}", to, error.message());
+    copy_sparse(from, to);
   }
   remove_tree(from);
 }
@@ -140,9 +139,10 @@ void remove_tree(const fs::path& path) {
 bool can_open(const fs::path& path) { return static_cast<bool>(Fd(open(path.c_str(), O_RDWR | O_CLOEXEC))); }
 
 bool is_on_network_mount(const fs::path& path) {
-  // NFS, Lustre, GPFS, BeeGFS, Ceph, CIFS, SMB2, AFS, PanFS, 9P.
-  constexpr std::array<uint32_t, 10> kMagic = {0x6969,     0x0BD00BD0, 0x47504653, 0x19830326, 0x00C36400,
-                                               0xFF534D42, 0xFE534D42, 0x5346414F, 0xAAD7AAEA, 0x01021997};
+  // NFS, Lustre, GPFS, BeeGFS, Ceph, CIFS, SMB2, AFS, PanFS, 9P, and FUSE, as for sshfs and object stores.
+  constexpr std::array<uint32_t, 11> kMagic = {0x6969,     0x0BD00BD0, 0x47504653, 0x19830326,
+                                               0x00C36400, 0xFF534D42, 0xFE534D42, 0x5346414F,
+                                               0xAAD7AAEA, 0x01021997, 0x65735546};
   fs::path existing = fs::absolute(path);
   struct statfs info {};
   while (statfs(existing.c_str(), &info) != 0 && existing.has_relative_path()) {
