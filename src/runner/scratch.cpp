@@ -1,10 +1,13 @@
 #include "runner/scratch.h"
 
+#include <cstdlib>
+
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "sys/environment.h"
+#include "sys/process_tree.h"
 #include "sys/text.h"
 
 namespace runner {
@@ -23,7 +26,10 @@ void remove_abandoned(const fs::path& parent) {
                       info.st_uid == geteuid();
     if (!ours) continue;
     const sys::Fd claim(open((entry.path() / kClaim).c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW));
-    if (claim && sys::try_lock(claim)) sys::remove_tree(entry.path());
+    if (!claim || !sys::try_lock(claim)) continue;
+    // Its supervisors may have been killed with it.
+    sys::end_series(std::strtoull(sys::read_some(claim, 32).c_str(), nullptr, 10));
+    sys::remove_tree(entry.path());
   }
 }
 
@@ -47,6 +53,7 @@ RunScratch::RunScratch(const fs::path& given) : directory_(scratch_parent(given)
   // It gets its name only once it is locked, so that no other run can take it for abandoned.
   claim_ = sys::open_file(path() / "claim", O_RDWR | O_CREAT);
   sys::try_lock(claim_);
+  sys::write_all(claim_, std::to_string(sys::own_series()), path() / "claim");
   sys::move_path(path() / "claim", path() / kClaim);
   remove_abandoned(path().parent_path());
 }

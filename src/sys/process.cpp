@@ -7,20 +7,22 @@
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <cstring>
 
 #include "sys/clock.h"
 #include "sys/launch.h"
 #include "sys/machine.h"
+#include "sys/process_tree.h"
 #include "sys/supervisor.h"
 #include "sys/waiting.h"
 
 namespace sys {
 namespace {
 
-pid_t launch_supervisor(const Command& command, const Fd& output, const Fd& lifeline) {
+pid_t launch_supervisor(const Command& command, Mark mark, const Fd& output, const Fd& lifeline) {
   Strings argv = {supervisor_program(), command.directory, command.cores == CoreDumps::on ? "on" : "off",
-                  std::to_string(command.grace_seconds)};
+                  std::to_string(command.grace_seconds), std::to_string(mark)};
   argv.insert(argv.end(), command.argv.begin(), command.argv.end());
   // Isolation keeps the terminal's Ctrl-C away, and tests of signals need none of them ignored.
   return launch(
@@ -30,17 +32,18 @@ pid_t launch_supervisor(const Command& command, const Fd& output, const Fd& life
 }  // namespace
 
 std::string Exit::description() const {
-  if (signal != 0) return fmt::format("was killed by signal {} ({})", signal, strsignal(signal));
-  return fmt::format("exited with status {}", code);
+  const std::string how = signal != 0 ? fmt::format("was killed by signal {} ({})", signal, strsignal(signal))
+                                      : fmt::format("exited with status {}", code);
+  return lost_supervisor ? "was ended because its supervisor " + how : how;
 }
 
-Process::Process(const Command& command, const Fd& output) {
+Process::Process(const Command& command, const Fd& output) : mark_(next_mark()) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     fail_errno("start", command.argv.at(0));
   }
   lifeline_ = Fd(ends[0]);
-  supervisor_ = launch_supervisor(command, output, Fd(ends[1]));
+  supervisor_ = launch_supervisor(command, mark_, output, Fd(ends[1]));
 }
 
 std::optional<Exit> Process::wait(double seconds) {
@@ -53,6 +56,8 @@ std::optional<Exit> Process::wait(double seconds) {
 Exit Process::stop() {
   if (exit_) return *exit_;
   shutdown(lifeline_.get(), SHUT_WR);
+  // A supervisor that was stopped would never answer.
+  kill(supervisor_, SIGCONT);
   return collect();
 }
 
@@ -66,7 +71,8 @@ Exit Process::collect() {
   exit_ = Exit{.code = WIFEXITED(status) ? WEXITSTATUS(status) : 0,
                .signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0,
                .signalled_from_outside = report.signalled != 0,
-               .survivors = report.survivors,
+               .lost_supervisor = !reported,
+               .survivors = reported ? report.survivors : end_marked(mark_),
                .cpu_seconds = report.tree_cpu_seconds};
   return *exit_;
 }

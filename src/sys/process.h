@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 
@@ -26,6 +27,8 @@ struct Exit {
   int code = 0;
   int signal = 0;
   bool signalled_from_outside = false;
+  // The supervisor died first. The code and the signal are then its own.
+  bool lost_supervisor = false;
   int survivors = 0;
   double cpu_seconds = 0;
 
@@ -35,7 +38,8 @@ struct Exit {
 };
 
 // A command under a supervisor of its own. Nothing that the command starts outlives this object, or this
-// process, however that dies. Output goes to a file, because an orphan could hold a pipe open for ever.
+// process, however that dies; nor its supervisor. Output goes to a file, because an orphan could hold a pipe
+// open for ever.
 class Process {
  public:
   Process(const Command& command, const Fd& output);
@@ -52,6 +56,8 @@ class Process {
  private:
   Exit collect();
 
+  // A sys::Mark.
+  uint64_t mark_;
   pid_t supervisor_ = 0;
   Fd lifeline_;
   std::optional<Exit> exit_;

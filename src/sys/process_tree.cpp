@@ -2,17 +2,28 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <array>
+#include <atomic>
+#include <chrono>
+#include <csignal>
 #include <cstdlib>
 #include <map>
 #include <optional>
+#include <random>
+#include <thread>
 
 namespace sys {
 namespace {
 
 using Children = std::multimap<pid_t, ProcessInfo>;
+
+// A mark is the bits 01, then 40 random ones for the series, then a counter. No real limit is that large.
+constexpr Mark kSignBits = Mark{3} << 62U;
+constexpr Mark kSign = Mark{1} << 62U;
+constexpr Mark kCounterBits = (Mark{1} << 22U) - 1;
 
 // /proc/PID/stat begins "PID (NAME) STATE PARENT", and the name may hold anything.
 std::optional<ProcessInfo> read_process(pid_t pid) {
@@ -40,9 +51,7 @@ void collect(const Children& children, pid_t parent, int depth, std::vector<Proc
   }
 }
 
-}  // namespace
-
-std::vector<ProcessInfo> descendants(pid_t root, pid_t lowest) {
+Children read_processes(pid_t lowest) {
   Children children;
   if (DIR* proc = opendir("/proc")) {
     while (const dirent* entry = readdir(proc)) {
@@ -52,9 +61,79 @@ std::vector<ProcessInfo> descendants(pid_t root, pid_t lowest) {
     }
     closedir(proc);
   }
+  return children;
+}
+
+// `bits` are those of the mark that must agree.
+std::vector<ProcessInfo> marked_processes(Mark mark, Mark bits) {
+  const Children children = read_processes(0);
+  std::map<pid_t, ProcessInfo> marked;
+  for (const auto& [parent, process] : children) {
+    rlimit limit{};
+    if (prlimit(process.pid, RLIMIT_LOCKS, nullptr, &limit) == 0 && (limit.rlim_cur & bits) == mark)
+      marked.emplace(process.pid, process);
+  }
   std::vector<ProcessInfo> found;
-  collect(children, root, 0, found);
+  for (const auto& [pid, process] : marked) {
+    if (marked.contains(process.parent)) continue;
+    // A test may run a dejaroc, whose own tests have other marks.
+    std::vector<ProcessInfo> tree = {process};
+    collect(children, pid, 0, tree);
+    found.insert(found.end(), tree.begin(), tree.end());
+  }
   return found;
+}
+
+int end_marked(Mark mark, Mark bits) {
+  using Clock = std::chrono::steady_clock;
+  const auto limit = Clock::now() + std::chrono::seconds(kSecondsToDie);
+  // One look can miss a process that forks and exits meanwhile.
+  for (int empty_looks = 0; empty_looks < 2;) {
+    int alive = 0;
+    for (const auto& process : marked_processes(mark, bits)) {
+      // A zombie may still have threads.
+      kill(process.pid, SIGKILL);
+      if (process.state != 'Z') ++alive;
+    }
+    if (Clock::now() > limit) return alive;
+    empty_looks = alive == 0 ? empty_looks + 1 : 0;
+    if (alive > 0) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  }
+  return 0;
+}
+
+}  // namespace
+
+std::vector<ProcessInfo> descendants(pid_t root, pid_t lowest) {
+  std::vector<ProcessInfo> found;
+  collect(read_processes(lowest), root, 0, found);
+  return found;
+}
+
+void take_mark(Mark mark) {
+  rlimit limit{};
+  getrlimit(RLIMIT_LOCKS, &limit);
+  limit.rlim_cur = mark;
+  setrlimit(RLIMIT_LOCKS, &limit);
+}
+
+Mark own_series() {
+  static const Mark series = [] {
+    std::random_device random;
+    return kSign | (std::uniform_int_distribution<Mark>()(random) & ~kSignBits & ~kCounterBits);
+  }();
+  return series;
+}
+
+Mark next_mark() {
+  static std::atomic<Mark> given = 0;
+  return own_series() | (given++ & kCounterBits);
+}
+
+int end_marked(Mark mark) { return end_marked(mark, ~Mark{0}); }
+
+void end_series(Mark series) {
+  if ((series & (kSignBits | kCounterBits)) == kSign) end_marked(series, ~kCounterBits);
 }
 
 }  // namespace sys

@@ -2,9 +2,9 @@
 
 // What sys::Process and the supervisor program agree on.
 //
-//   dejaroc-supervisor DIRECTORY CORES GRACE_SECONDS PROGRAM [ARGS...]
+//   dejaroc-supervisor DIRECTORY CORES GRACE_SECONDS MARK PROGRAM [ARGS...]
 //
-// CORES is "on", to keep the inherited limit, or "off".
+// CORES is "on", to keep the inherited limit, or "off". MARK is the sys::Mark of the tree.
 // Descriptor kLifeline is a socket to the parent. When it closes, because the
 // parent wants a stop or has died, the supervisor ends the tree. Last, it writes one SupervisorReport there.
 namespace sys {

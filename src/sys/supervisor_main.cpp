@@ -25,8 +25,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr std::chrono::seconds kPatienceAfterKill(5);
-
 [[noreturn]] void become_command(const char* directory, bool cores, char** argv) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   // Its own group, so that a test's "kill 0" misses the supervisor.
@@ -74,7 +72,7 @@ class Supervisor {
   }
 
   void end_tree() {
-    const auto limit = Clock::now() + kPatienceAfterKill;
+    const auto limit = Clock::now() + std::chrono::seconds(sys::kSecondsToDie);
     // Descendants have higher ids unless the ids wrapped around, which the later rounds cover.
     pid_t lowest = getpid();
     for (int round = 0; reap(); ++round) {
@@ -125,11 +123,12 @@ class Supervisor {
 }  // namespace
 
 int main(int argc, char** argv) {
-  if (argc < 5 || fcntl(sys::kLifeline, F_SETFD, FD_CLOEXEC) != 0) {
+  if (argc < 6 || fcntl(sys::kLifeline, F_SETFD, FD_CLOEXEC) != 0) {
     (void)std::fputs("dejaroc starts this program itself\n", stderr);
     return 2;
   }
   prctl(PR_SET_CHILD_SUBREAPER, 1);
+  sys::take_mark(std::strtoull(argv[4], nullptr, 10));
   sigset_t watched;
   sigemptyset(&watched);
   for (const int signal : {SIGCHLD, SIGINT, SIGTERM, SIGHUP}) sigaddset(&watched, signal);
@@ -140,7 +139,7 @@ int main(int argc, char** argv) {
     std::perror("dejaroc-supervisor");
     return 2;
   }
-  if (command == 0) become_command(argv[1], std::strcmp(argv[2], "on") == 0, argv + 4);
+  if (command == 0) become_command(argv[1], std::strcmp(argv[2], "on") == 0, argv + 5);
 
   Supervisor supervisor(command, signals);
   supervisor.wait_for_exit_or_stop();
