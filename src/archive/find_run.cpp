@@ -18,7 +18,8 @@ FoundRun from_directory(const fs::path& directory) {
 FoundRun from_sum(const fs::path& sum, const fs::path& database) {
   model::Run run = read_sum_file(sum).run;
   run.labels["sum"] = sum;
-  auto list = fs::exists(database) ? store::newest_list(store::Database(database), "default") : std::nullopt;
+  auto list = fs::exists(database) ? store::newest_list(store::Database::for_reading(database), "default")
+                                   : std::nullopt;
   if (list) run.expectations.push_back(std::move(*list));
   return {std::move(run)};
 }
@@ -46,7 +47,8 @@ FoundRun find_run(const std::string& name, const fs::path& database_path,
     return from_sum(name, database_path);
   }
   try {
-    if (fs::exists(database_path)) return from_database(store::Database(database_path), name, compared);
+    if (fs::exists(database_path))
+      return from_database(store::Database::for_reading(database_path), name, compared);
   } catch (const store::UnknownRun&) {
     // A run that was made with another database may still lie in the usual place.
   }

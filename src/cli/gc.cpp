@@ -1,6 +1,7 @@
 #include <charconv>
 
 #include "archive/collect_garbage.h"
+#include "archive/find_run.h"
 #include "cli/commands.h"
 #include "flags/common_flags.h"
 #include "report/output.h"
@@ -35,9 +36,14 @@ int collect(const flags::Flags& flags, Options& options) {
     sys::fail<sys::UsageError>("say what is to go: --keep N, --older-than AGE, or both");
   if (flags.given("--runs") && !fs::is_directory(options.request.runs))
     sys::fail("--runs {} is not a directory", options.request.runs);
+  if (flags.given("--db") && !fs::exists(options.request.database))
+    report::print(stderr, sys::printable(fmt::format("dejaroc: warning: there is no database {}",
+                                                     options.request.database)) +
+                              "\n");
   const archive::GcResult result = archive::collect_garbage(options.request);
   report::print(stdout,
                 options.format == flags::Format::json ? archive::gc_json(result) : archive::gc_text(result));
+  if (!result.error.empty()) sys::fail("cannot drop the old logs: {}", result.error);
   return flags::kPass;
 }
 
@@ -47,7 +53,7 @@ void add_gc(flags::Flags& program) {
   flags::Flags& flags =
       program.subcommand("gc", "Remove the files and logs of old runs, and keep their results");
   auto& options = flags.keep<Options>();
-  flags.option("--keep", "N", options.keep, 0, "Remove all but the newest N runs");
+  flags.option("--keep", "N", options.keep, 0, "Remove all but the newest N runs, and the newest N repros");
   flags.option("--older-than", "AGE", options.older_than, "Remove the runs that are older: 12h, 30d, 8w");
   flags.flag("-n,--dry-run", options.request.dry_run, "Only say what would go");
   flags::add_database_flag(flags, options.request.database);

@@ -26,7 +26,7 @@ struct Options {
 
 store::Database open_existing(const fs::path& path) {
   if (!fs::exists(path)) sys::fail("there is no database {}; run or import something, or give --db", path);
-  return store::Database(path);
+  return store::Database::for_reading(path);
 }
 
 std::string choose_file(const store::Database& database, const std::string& text) {

@@ -93,7 +93,8 @@ int write_script(const Options& options, const model::ReproPlan& plan, const mod
 int bisect_tries(const Options& options, const repro::Target& target) {
   const fs::path& database = options.execution.database;
   const trends::Rate history =
-      fs::exists(database) ? store::flake_rate(store::Database(database), target.job->key()) : trends::Rate();
+      fs::exists(database) ? store::flake_rate(store::Database::for_reading(database), target.job->key())
+                           : trends::Rate();
   const double chance = repro::chance_of_failure(target.attempts, history);
   const int tries = repro::tries_needed(chance);
   if (tries > 1) {

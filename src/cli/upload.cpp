@@ -18,7 +18,8 @@ struct Options {
 int upload(const Options& options) {
   const archive::FoundRun found = archive::find_run(options.run, options.database);
   std::optional<store::Database> database;
-  if (found.directory.empty() && fs::exists(options.database)) database.emplace(options.database);
+  if (found.directory.empty() && fs::exists(options.database))
+    database.emplace(store::Database::for_reading(options.database));
   const archive::Receipt receipt = archive::upload_run(
       found.run, database ? store::stored_logs(*database, found.run.id) : store::logs_in(found.directory),
       options.destination);

@@ -222,7 +222,7 @@ std::vector<model::Difference> differences_here(const model::Run& original, cons
 
 bool is_own_run(const model::JudgedRun& original, const fs::path& database) {
   return fs::exists(database) &&
-         store::is_sealed(store::Database(database), original.run, original.directory);
+         store::is_sealed(store::Database::for_reading(database), original.run, original.directory);
 }
 
 model::ReproPlan plan_repro(const model::Run& original, model::Provenance provenance,

@@ -141,7 +141,7 @@ std::string stored_transcript(const model::JudgedRun& original, const RecordedFa
   const std::string name = log_of(*recorded.attempt);
   std::string log = store::logs_in(original.directory)(name);
   if (log.empty() && fs::exists(database))
-    log = store::stored_logs(store::Database(database), original.run.id)(name);
+    log = store::stored_logs(store::Database::for_reading(database), original.run.id)(name);
   const auto lines = sys::lines(log);
   const size_t at = std::min(static_cast<size_t>(std::max(recorded.failure->log_line, 1)) - 1, lines.size());
   std::string text;

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "store/database.h"
@@ -13,7 +15,7 @@ struct Retention {
   // A Unix time.
   std::optional<double> started_since;
 
-  // `place` is 0 for the newest run.
+  // `place` is 0 for the newest run, and for the newest repro: repros are counted apart.
   bool keeps(int place, double started) const {
     return (!newest || place < *newest) && (!started_since || started >= *started_since);
   }
@@ -25,7 +27,17 @@ struct OldLogs {
 };
 
 OldLogs find_old_logs(const Database& database, const Retention& retention);
-// Their results, failures and excerpts stay. The file shrinks if much of it is then unused.
-void drop_logs(const Database& database, const OldLogs& logs);
+// Their results, failures and excerpts stay, and the file shrinks. It works beside a server, and on a full
+// disk, where it begins with the spare room.
+void drop_logs(const fs::path& database, const OldLogs& logs);
+
+// Even deleting from a database takes room. This sets some aside in FILE-spare, if the disk has enough.
+void keep_spare_room(const fs::path& database);
+
+// The directory that a stored run had, which is empty for an upload. Nothing if the run is not stored.
+std::optional<fs::path> directory_of_stored(const Database& database, const std::string& id);
+// The stored runs that began by `from` and lasted until `to`, newest first. The merge of a shard is among
+// those that span it.
+std::vector<std::string> runs_spanning(const Database& database, double from, double to);
 
 }  // namespace store

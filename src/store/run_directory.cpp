@@ -80,7 +80,9 @@ void read_news(const fs::path& directory, ReadPosition& position, model::Run& ru
 }
 
 std::optional<sys::Fd> lock_if_idle(const fs::path& directory) {
-  sys::Fd attempts = sys::open_file(directory / kAttempts, O_WRONLY);
+  // NFS locks only a file that is open for writing.
+  const fs::path path = directory / kAttempts;
+  sys::Fd attempts = sys::open_file(path, access(path.c_str(), W_OK) == 0 ? O_WRONLY : O_RDONLY);
   return sys::try_lock(attempts) ? std::optional(std::move(attempts)) : std::nullopt;
 }
 

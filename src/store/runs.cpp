@@ -6,6 +6,7 @@
 #include "judge/matcher.h"
 #include "store/expectation_uses.h"
 #include "store/record.h"
+#include "store/retention.h"
 #include "store/run_index.h"
 #include "store/sql.h"
 #include "store/summaries.h"
@@ -93,6 +94,7 @@ void save_run(const Database& database, const model::JudgedRun& judged, const Lo
   index_run(database, sequence, judged, ids);
   index_expectations(database, judged);
   transaction.commit();
+  keep_spare_room(database.path());
 }
 
 bool has_run(const Database& database, const std::string& id) {

@@ -105,6 +105,10 @@ size_t checked_version(const Database& database, size_t known) {
 
 std::span<const char* const> migrations() { return kMigrations; }
 
+bool is_current(const Database& database) {
+  return checked_version(database, kMigrations.size()) == kMigrations.size();
+}
+
 void migrate(const Database& database, std::span<const char* const> steps) {
   if (checked_version(database, steps.size()) == steps.size()) return;
   Transaction transaction(database);

@@ -65,7 +65,7 @@ void replace_lists(model::Run& run, const sys::Strings& files, const fs::path& d
 model::ExpectationList stored_list(const fs::path& database_path, const std::string& name) {
   sys::Strings names;
   if (fs::exists(database_path)) {
-    const store::Database database(database_path);
+    const auto database = store::Database::for_reading(database_path);
     if (auto list = store::newest_list(database, name)) return std::move(*list);
     names = store::list_names(database);
   }

@@ -30,7 +30,7 @@ ExpectationList current_list(const ListPlace& place, const store::Database* data
 
 ExpectationList current_list(const ListPlace& place) {
   if (!fs::exists(place.database)) return current_list(place, nullptr);
-  const store::Database database(place.database);
+  const auto database = store::Database::for_reading(place.database);
   return current_list(place, &database);
 }
 
@@ -103,7 +103,7 @@ ExpectationList read_list(const ListPlace& place, const std::string& version) {
       place.file.empty() ? stored_list(place.database, place.name) : read_list_file(place.file);
   if (version.empty()) return list;
   if (fs::exists(place.database)) {
-    const store::Database database(place.database);
+    const auto database = store::Database::for_reading(place.database);
     std::set<std::string> fitting;
     for (const auto& logged : store::log_of_list(database, list.name)) {
       if (logged.version.starts_with(sys::lower(version))) fitting.insert(logged.version);
@@ -160,7 +160,7 @@ model::ListVersion edit_list(const ListPlace& place, const std::string& reason, 
 std::vector<model::ListVersion> list_log(const ListPlace& place, size_t most) {
   const std::string name = read_list(place).name;
   if (!fs::exists(place.database)) return {};
-  const store::Database database(place.database);
+  const auto database = store::Database::for_reading(place.database);
   const auto log = store::log_of_list(database, name);
   const auto load = [&](size_t index) {
     return index < log.size() ? store::load_list(database, name, log[index].version) : ExpectationList();
@@ -193,7 +193,7 @@ Acceptance propose_acceptance(model::Run run, const ListPlace& place, const Acce
 UsageSurvey survey_use(const ListPlace& place, int runs) {
   UsageSurvey survey(read_list(place), runs);
   if (!fs::exists(place.database)) return survey;
-  const store::Database database(place.database);
+  const auto database = store::Database::for_reading(place.database);
   store::visit_run_headers(database, [&](model::Run header) {
     const std::string id = header.id;
     if (!survey.wants(std::move(header))) return true;
