@@ -1,6 +1,8 @@
 #include "server/server.h"
 
 #include <arpa/inet.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <optional>
 
@@ -26,9 +28,20 @@ void log(const std::string& line) {
                                     sys::printable(sys::shorten(line, 1000))));
 }
 
+// Such a database is opened so that its owner notices nothing.
+bool is_only_ours_to_read(const fs::path& database) {
+  struct stat info {};
+  if (stat(database.c_str(), &info) != 0) return false;
+  return info.st_uid != geteuid() || access(database.c_str(), W_OK) != 0 ||
+         access(fs::canonical(database).parent_path().c_str(), W_OK) != 0;
+}
+
 class Service final : public Application {
  public:
-  explicit Service(const Options& options) : options_(options), kept_open_(options.database) {
+  explicit Service(const Options& options)
+      : options_(options),
+        only_reads_(options.access.upload_token.empty() && is_only_ours_to_read(options.database)) {
+    if (store::Database database = open_database(); !only_reads_) kept_open_.emplace(std::move(database));
     if (!options.public_url.empty()) public_url_ = sys::parse_url(options.public_url);
   }
 
@@ -57,7 +70,7 @@ class Service final : public Application {
   Reply answer(const HttpRequest& http) const override {
     const auto& [path, parameters] = http.target;
     try {
-      const store::Database database(options_.database);
+      const store::Database database = open_database();
       if (http.method != "PUT") return get(database, {path, parameters, base_of(http)});
       Reply reply = put(database, path.substr(kUploads.size()), http.body);
       log(fmt::format("upload from {}: {}", http.client, sys::trim(reply.body)));
@@ -71,6 +84,10 @@ class Service final : public Application {
   }
 
  private:
+  store::Database open_database() const {
+    return only_reads_ ? store::Database::for_reading(options_.database) : store::Database(options_.database);
+  }
+
   static sys::Url asked_host(const HttpRequest& http) {
     try {
       const sys::Url asked = sys::parse_url("http://" + http.host);
@@ -95,9 +112,10 @@ class Service final : public Application {
   }
 
   const Options& options_;
+  bool only_reads_;
   // Each request opens the database anew. While this stays open, none of them is the last to close it,
   // which would cost a checkpoint.
-  store::Database kept_open_;
+  std::optional<store::Database> kept_open_;
   std::optional<sys::Url> public_url_;
 };
 

@@ -44,6 +44,10 @@ int64_t pragma(const Database& database, const char* name) {
   return Query(database, fmt::format("PRAGMA {}", name).c_str()).single().value_or(0);
 }
 
+bool is_wasteful(const Database& database) {
+  return pragma(database, "freelist_count") * 4 > pragma(database, "page_count");
+}
+
 void shrink(const Database& database) {
   constexpr int kIncremental = 2;
   if (pragma(database, "auto_vacuum") == kIncremental) {
@@ -54,17 +58,16 @@ void shrink(const Database& database) {
   }
   // An earlier release made the file. VACUUM converts it, but holds up every writer while it makes two
   // copies. New runs fill the free pages in any case.
-  const int64_t unused = pragma(database, "freelist_count");
-  const int64_t used = pragma(database, "page_count") - unused;
+  const int64_t used = pragma(database, "page_count") - pragma(database, "freelist_count");
   const auto bytes = static_cast<uintmax_t>(used * pragma(database, "page_size"));
-  if (unused * 3 > used && free_bytes(database.path()) > 3 * bytes)
+  if (is_wasteful(database) && free_bytes(database.path()) > 3 * bytes)
     database.sql().tryExec("PRAGMA auto_vacuum = INCREMENTAL; VACUUM");
 }
 
 }  // namespace
 
 OldLogs find_old_logs(const Database& database, const Retention& retention) {
-  OldLogs logs;
+  OldLogs logs{.should_shrink = is_wasteful(database)};
   std::map<bool, int> newer;
   Query size(database, "SELECT sum(length(data)) FROM logs WHERE run = ?");
   Query run(database, "SELECT seq, started, origin = 'repro' FROM runs ORDER BY started DESC, seq DESC");
@@ -79,7 +82,7 @@ OldLogs find_old_logs(const Database& database, const Retention& retention) {
 }
 
 void drop_logs(const fs::path& path, const OldLogs& logs) {
-  if (logs.runs.empty()) return;
+  if (logs.runs.empty() && !logs.should_shrink) return;
   if (access(path.c_str(), W_OK) == 0) unlink(spare_of(path).c_str());
   {
     const Database database(path);

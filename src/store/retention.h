@@ -24,6 +24,8 @@ struct Retention {
 struct OldLogs {
   std::vector<int64_t> runs;
   uint64_t bytes = 0;
+  // An earlier gc left much of the file unused, since it was killed or lacked the room.
+  bool should_shrink = false;
 };
 
 OldLogs find_old_logs(const Database& database, const Retention& retention);

@@ -172,6 +172,16 @@ def test_a_running_server_s_database_shrinks_and_local_runs_stay(ws, auto_vacuum
     assert server.run_ids() == ids and run.exists()
 
 
+def test_what_an_earlier_gc_left_unused_is_given_back(ws):
+    ws.call("import", write_noisy_sum(ws, 1))
+    database = ws.root / ".dejaroc/db.sqlite"
+    with closing(sqlite3.connect(database)) as connection:
+        connection.executescript("DELETE FROM logs")
+    before = database.stat().st_size
+    ws.call("gc", "--keep", 1)
+    assert database.stat().st_size < before / 2
+
+
 def on_a_full_disk(ws, before, after):
     """Runs two shell commands in a small file system, which is filled between them."""
     (ws.root / "disk").mkdir()

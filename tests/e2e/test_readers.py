@@ -1,11 +1,13 @@
 """A command that only reads needs no write access to a database, and leaves no trace beside it."""
 
+import json
 import os
 import shutil
 import sqlite3
 import subprocess
 import tarfile
 from contextlib import closing
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from helpers import BIN, ROOT
@@ -51,9 +53,8 @@ def fill(ws, database):
     ws.call("import", write_sum(ws, "1.sum", {"a": ["FAIL: x"]}), "--db", database)
 
 
-@pytest.mark.parametrize("mode", [0o555, 0o777, 0o111], ids=oct)
 @pytest.mark.parametrize("state", ["idle", "served", "killed", "no-index", "rollback"])
-def test_every_reader_answers_as_for_the_owner(ws, state, mode):
+def test_every_reader_answers_as_for_the_owner(ws, state):
     database = ws.root / "their dir?%41/db"
     # While a server has the file open, what is written stays in the log.
     if state in ("served", "killed", "no-index"):
@@ -71,11 +72,12 @@ def test_every_reader_answers_as_for_the_owner(ws, state, mode):
         with closing(sqlite3.connect(database)) as connection:
             connection.execute("PRAGMA journal_mode = DELETE")
     before = contents(database.parent)
-    protect(database.parent, mode)
-    answers = [call(ws, command, database) for command in READERS]
-    database.parent.chmod(0o755)
-    assert answers == expected
-    assert contents(database.parent) == before
+    for mode in (0o555, 0o111, 0o777):
+        protect(database.parent, mode)
+        answers = [call(ws, command, database) for command in READERS]
+        database.parent.chmod(0o755)
+        assert answers == expected, oct(mode)
+        assert contents(database.parent) == before
 
 
 def test_a_run_is_uploaded_and_reproduced_from_a_read_only_database(ws):
@@ -88,6 +90,26 @@ def test_a_run_is_uploaded_and_reproduced_from_a_read_only_database(ws):
     shutil.rmtree(ws.latest)
     assert call(ws, f"upload latest {Server(ws).url}", database)[0] == 0
     assert contents(database.parent) == before
+
+
+def test_a_read_only_database_is_served_while_its_owner_writes(ws):
+    database = ws.root / "theirs/db"
+    fill(ws, database)
+    before = contents(database.parent)
+    database.chmod(0o444)
+    command = [*AS_USER, BIN / "dejaroc", "serve", "--port", "0", "--db", database]
+    ws.started.append(subprocess.Popen(command, env=ws.env, stdout=subprocess.PIPE, text=True))
+    url = ws.started[-1].stdout.readline().split()[-1]
+
+    def served_runs():
+        with build_opener(ProxyHandler({})).open(f"{url}/api/v1/runs") as answer:
+            return len(json.load(answer)["runs"])
+
+    assert served_runs() == 1
+    assert contents(database.parent) == before
+    database.chmod(0o644)
+    ws.call("import", write_sum(ws, "2.sum", {"a": ["PASS: x"]}, 2), "--db", database)
+    assert served_runs() == 2
 
 
 def test_a_writer_without_access_leaves_nothing(ws):
