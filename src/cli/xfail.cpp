@@ -1,11 +1,14 @@
 #include "cli/commands.h"
 #include "cli/xfail_flags.h"
 #include "codec/expectation_text.h"
+#include "dejagnu/suite.h"
+#include "judge/findings.h"
 #include "report/output.h"
 #include "sys/files.h"
 #include "sys/user_file.h"
 #include "xfail/list_exchange.h"
 #include "xfail/list_report.h"
+#include "xfail/missing_files.h"
 
 namespace cli {
 namespace {
@@ -39,6 +42,7 @@ int show_list(const flags::Flags& flags, const Options& options) {
   xfail::put_in_order(list.entries);
   const size_t all = list.entries.size();
   std::erase_if(list.entries, [&](const auto& entry) { return !is_shown(entry, options); });
+  options.list.warn_of_missing_files(list);
   if (options.list.format == flags::Format::json) {
     report::print(stdout, xfail::list_json(list));
     return flags::kPass;
@@ -54,6 +58,7 @@ int show_list(const flags::Flags& flags, const Options& options) {
 int show_log(const flags::Flags& flags, const Options& options) {
   const xfail::ListPlace place = options.list.place(flags);
   const auto steps = xfail::list_log(place, options.count);
+  options.list.warn_of_missing_files(xfail::read_list(place));
   report::print(stdout, options.list.format == flags::Format::json ? xfail::log_json(steps)
                         : steps.empty()
                             ? fmt::format("The database has no version of {} yet.\n", title_of(place))
@@ -63,33 +68,32 @@ int show_log(const flags::Flags& flags, const Options& options) {
 
 int prune(const flags::Flags& flags, const Options& options) {
   const xfail::ListPlace place = options.list.place(flags);
-  const xfail::UsageSurvey survey = xfail::survey_use(place, options.count);
+  model::ExpectationList list = xfail::read_list(place);
+  const sys::Strings missing = options.list.warn_of_missing_files(list);
+  const xfail::UsageSurvey survey = xfail::survey_use(std::move(list), place.database, options.count);
   const auto unused = survey.unused();
   const std::string runs = sys::count_of(options.count, "run");
   std::string text = xfail::unused_text(unused, report::Style::of(stdout));
   text += unused.empty() ? "Nothing to prune.\n"
                          : fmt::format("These matched nothing in the last {} where they applied{}.\n", runs,
                                        options.apply ? "" : "; --apply removes them");
-  if (const size_t undecided = survey.undecided(); undecided > 0)
-    text += fmt::format("Too early to tell for {}, which applied in fewer than {}.\n", entry_count(undecided),
-                        runs);
+  text += xfail::waiting_text(survey.waiting(), options.count, report::Style::of(stdout));
   const bool writes = options.apply && !unused.empty();
   if (writes) {
     const auto step = xfail::edit_list(place, fmt::format("pruned what matched nothing in {}", runs),
-                                       xfail::SaveMode::for_real, [&](xfail::Entries& entries) {
-                                         for (const auto& one : unused)
-                                           xfail::narrow(entries, one.entry, one.checks);
-                                       });
+                                       xfail::SaveMode::for_real,
+                                       [&](xfail::Entries& entries) { xfail::take_out(entries, unused); });
     text += outcome_line(place, step, xfail::SaveMode::for_real);
   }
   const bool json = options.list.format == flags::Format::json;
-  report::print(stdout, json ? xfail::unused_json(unused, survey.undecided(), writes) : text);
+  report::print(stdout, json ? xfail::survey_json(survey, missing, writes) : text);
   return flags::kPass;
 }
 
 int export_list(const flags::Flags& flags, const Options& options) {
   model::ExpectationList list = xfail::read_list(options.list.place(flags), options.version);
   xfail::put_in_order(list.entries);
+  options.list.warn_of_missing_files(list);
   const xfail::ExportedList exported = options.export_format == ExportFormat::amd
                                            ? xfail::to_ignore_list(list.entries)
                                            : xfail::ExportedList{codec::encode_expectations(list)};
@@ -154,6 +158,8 @@ void ListFlags::declare(flags::Flags& flags) {
   flags.option("--xfail", "FILE", given.file, "The list's file, which a change rewrites");
   flags.option("--list", "NAME", given.name, "A list in the database (default: default)");
   flags::add_database_flag(flags, given.database);
+  flags.option("--testsuite", "DIR", suite,
+               "Name the entries that have no file in this suite (default: that of the list's last run)");
   flags.command_line_only();
 }
 
@@ -168,7 +174,19 @@ xfail::ListPlace ListFlags::place(const flags::Flags& flags) const {
     place.file.clear();
   }
   if (sys::trim(place.name).empty()) sys::fail<sys::UsageError>("a list needs a name");
+  if (sys::has(flags.typed(), "--testsuite")) dejagnu::require_suite(suite);
   return place;
+}
+
+sys::Strings ListFlags::warn_of_missing_files(const model::ExpectationList& list) const {
+  const fs::path known =
+      fs::is_directory(suite) ? suite : xfail::suite_last_judged_by(given.database, list.name);
+  sys::Strings missing = known.empty() ? sys::Strings() : xfail::files_missing_from(known, list.entries);
+  if (!missing.empty()) {
+    report::print(stderr, fmt::format("dejaroc: warning: {}\n",
+                                      sys::printable(judge::missing_files_text(missing, known.native()))));
+  }
+  return missing;
 }
 
 std::string title_of(const xfail::ListPlace& place) {

@@ -24,6 +24,7 @@ struct Options {
   xfail::AcceptFilter filter;
   std::string run = "latest";
   fs::path source;
+  xfail::Dialect dialect = xfail::Dialect::unstated;
   bool replace = false;
   bool dry_run = false;
   bool yes = false;
@@ -69,6 +70,7 @@ int change(const flags::Flags& flags, const Options& options, const std::string&
            const std::function<void(xfail::Entries&)>& edit) {
   const xfail::ListPlace place = options.list.place(flags);
   const auto step = xfail::edit_list(place, reason, options.saving(), edit);
+  options.list.warn_of_missing_files({.name = step.name, .entries = step.added});
   report::print(stdout, options.list.format == flags::Format::json
                             ? xfail::change_json(step, step.changed() && !options.dry_run, nullptr)
                             : xfail::change_text(step, report::Style::of(stdout)) +
@@ -137,10 +139,10 @@ void complete(model::Expectation& entry, const model::Expectation& given) {
 int import_list(const flags::Flags& flags, const Options& options) {
   model::Expectation given = checked_entry(options);
   if (given.reason.empty()) given.reason = fmt::format("imported from {}", options.source.filename());
-  xfail::ImportedEntries imported =
-      xfail::read_foreign_list(sys::read_unpacked(options.source, xfail::kLargestListFile), options.source);
+  xfail::ImportedEntries imported = xfail::read_foreign_list(
+      sys::read_unpacked(options.source, xfail::kLargestListFile), options.source, options.dialect);
   for (auto& entry : imported.entries) complete(entry, given);
-  for (const auto& remark : imported.remarks) report::print(stderr, remark + "\n");
+  for (const auto& remark : imported.remarks) report::print(stderr, sys::printable(remark) + "\n");
   return change(flags, options, given.reason, [&](xfail::Entries& entries) {
     if (options.replace) entries.clear();
     xfail::add_entries(entries, imported.entries);
@@ -190,6 +192,7 @@ int accept(const flags::Flags& flags, const Options& options) {
   text += fmt::format("With {}, run {} is judged {}\n", step.changed() ? "this" : title_of(place),
                       sys::printable(proposal.after.run.id), sys::printable(report::verdict_line(after)));
   if (!json) report::print(stdout, text);
+  options.list.warn_of_missing_files({.name = step.name, .entries = step.added});
 
   const bool writes = step.changed() && !options.dry_run && (options.yes || json || is_confirmed(place));
   if (writes) step = xfail::edit_list(place, reason, xfail::SaveMode::for_real, edit);
@@ -267,6 +270,9 @@ void add_xfail_import(flags::Flags& xfail) {
               import_list);
   flags.option("SOURCE", "SOURCE", options.source, "The file to read");
   flags.require("SOURCE");
+  flags.choice("--dialect", options.dialect,
+               "How result lines are meant (default: auto, which is exact, but objects to a line that looks "
+               "otherwise)");
   flags.flag("--replace", options.replace, "Drop the entries that the list has now");
   add_note_flags(flags, options.entry);
   add_when_flags(flags, options);

@@ -8,12 +8,17 @@ namespace cli {
 
 struct ListFlags {
   xfail::ListPlace given;
+  fs::path suite;
   flags::Format format = flags::Format::text;
 
-  // --xfail, --list and --db, which may have defaults; later flags are for the command line only.
+  // --xfail, --list, --db and --testsuite, which may have defaults; later flags are for the command line
+  // only.
   void declare(flags::Flags& flags);
   // A --list that was typed wins over a file that only a default names.
   xfail::ListPlace place(const flags::Flags& flags) const;
+  // Warns of the entries that have no file in the suite, and returns their files. Without --testsuite, the
+  // suite is that of the last run which the list judged.
+  sys::Strings warn_of_missing_files(const model::ExpectationList& list) const;
 };
 
 // "the list default", or its file.

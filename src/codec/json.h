@@ -14,7 +14,8 @@ using Json = nlohmann::ordered_json;
 enum class Layout { compact, indented };
 
 std::string dump(Json value, Layout layout = Layout::compact);
-// `source` names the text in messages. Nesting deeper than any of our formats is refused.
+// `source` names the text in messages. A repeated key is refused, and so is nesting deeper than any of
+// our formats.
 Json parse(std::string_view text, std::string_view source);
 
 // The library's message without its error number.

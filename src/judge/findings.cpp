@@ -114,6 +114,7 @@ sys::Strings notices(const model::Run& run, const model::Judgement& judgement) {
                                 *use.days_left < 0 ? "expired" : "expires", entry.expires,
                                 entry.owner.empty() ? "" : fmt::format(" (owner: {})", entry.owner)));
   }
+  if (!run.missing_files.empty()) texts.push_back(missing_files_text(run.missing_files, "The suite"));
   texts.insert(texts.end(), run.remarks.begin(), run.remarks.end());
   return texts;
 }
@@ -133,6 +134,14 @@ JobResults with_status(const model::Judgement& judgement, Status status) {
     if (job.status == status) jobs.push_back(&job);
   }
   return jobs;
+}
+
+std::string missing_files_text(const sys::Strings& files, std::string_view suite) {
+  constexpr ptrdiff_t kMostFiles = 20;
+  const auto last = files.begin() + std::min(std::ssize(files), kMostFiles);
+  return fmt::format("{} has no file for the expectations of {}{}. `dejaroc xfail remove` drops an entry.",
+                     suite, sys::join({files.begin(), last}, ", "),
+                     last == files.end() ? "" : fmt::format(" and {} more", files.end() - last));
 }
 
 std::string sick_gpu_text(const model::SickGpu& gpu) {

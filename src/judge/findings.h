@@ -12,6 +12,8 @@ inline auto urgency_of(const model::JudgedFailure& one) {
 bool explains_better(const model::JudgedFailure& one, const model::JudgedFailure& other);
 
 model::JobResults with_status(const model::Judgement& judgement, model::Status status);
+// `suite` begins the sentence.
+std::string missing_files_text(const sys::Strings& files, std::string_view suite);
 std::string sick_gpu_text(const model::SickGpu& gpu);
 
 // They point into the judgement.

@@ -1,5 +1,6 @@
 #include "judge/job_judge.h"
 
+#include <map>
 #include <set>
 
 #include "judge/comparison.h"
@@ -27,12 +28,6 @@ std::string skip_reason(const Attempt& attempt) {
     if (is_skip(check.outcome) && !check.name.empty()) return check.name;
   }
   return attempt.notes.empty() ? "the file reported no result" : attempt.notes[0];
-}
-
-const model::Expectation* find_entry(const Matcher::Entries& entries, Expect expect) {
-  const auto found =
-      std::ranges::find_if(entries, [&](const auto* entry) { return entry->expect == expect; });
-  return found == entries.end() ? nullptr : *found;
 }
 
 }  // namespace
@@ -105,7 +100,8 @@ JobResult JobJudge::judge(const model::Job& job, const std::vector<const Attempt
   JobResult result{.job = &job, .attempts = attempts};
   const Entries entries = matcher_.applying_to(job.key);
   const auto counted = counting(attempts);
-  const auto* skip = find_entry(entries, Expect::skip);
+  const auto skipping = std::ranges::find_if(entries, [](auto* group) { return group->skip != nullptr; });
+  const auto* skip = skipping == entries.end() ? nullptr : (*skipping)->skip;
   if (skip != nullptr || !job.left_out.empty()) {
     result.status = Status::skipped;
     result.reason = skip == nullptr ? job.left_out : "kept out by an expectation";
@@ -117,7 +113,7 @@ JobResult JobJudge::judge(const model::Job& job, const std::vector<const Attempt
     result.reason = why_not_run(result);
     return result;
   }
-  result.may_skip = find_entry(entries, Expect::unsupported) != nullptr;
+  result.may_skip = std::ranges::any_of(entries, [](auto* group) { return group->unsupported != nullptr; });
   decide(result, entries);
   result.fails_run = fails_run(result);
   const auto& shown = result.shown_failures();
@@ -198,26 +194,30 @@ void JobJudge::decide_without_failure(JobResult& result, const Entries& entries)
     result.status = Status::skipped;
     result.reason = skip_reason(attempt);
   } else {
-    const bool fixed = std::ranges::any_of(entries, [&](auto* entry) { return is_fixed(attempt, *entry); });
-    result.status = fixed ? Status::fixed : Status::passed;
+    result.status = is_fixed(attempt, entries) ? Status::fixed : Status::passed;
   }
 }
 
-// What the entry says will fail has run and passed.
-bool JobJudge::is_fixed(const Attempt& attempt, const model::Expectation& entry) const {
-  if (entry.expect != Expect::fail) return false;
-  if (entry.checks.empty() && entry.pattern.empty())
-    return tally(attempt.checks)[Outcome::pass] > 0 && !is_skip(attempt.checks.back().outcome);
-  std::set<std::string_view> passed;
+// What one of the entries says will fail has run and passed.
+bool JobJudge::is_fixed(const Attempt& attempt, const Entries& entries) const {
+  if (entries.empty()) return false;
+  if (std::ranges::any_of(entries, &Matcher::Group::all_fails) && tally(attempt.checks)[Outcome::pass] > 0 &&
+      !is_skip(attempt.checks.back().outcome))
+    return true;
+  std::map<const model::Expectation*, bool> all_passed;
+  std::set<std::string> seen;
   for (const auto& check : attempt.checks) {
-    const std::string_view name = model::bare_name(check.name);
-    if (!matcher_.names(entry, name)) continue;
-    if (check.outcome != Outcome::pass) return false;
-    passed.insert(name);
+    for (const auto* entry : matcher_.naming(entries, model::bare_name(check.name))) {
+      if (entry->expect != Expect::fail) continue;
+      all_passed.try_emplace(entry, true).first->second &= check.outcome == Outcome::pass;
+      seen.insert(check_key(check.name));
+    }
   }
-  // An entry for many files lists checks that this one need not have.
-  const auto has_passed = [&](const std::string& name) { return passed.contains(model::bare_name(name)); };
-  return !passed.empty() && (is_glob(entry.file) || std::ranges::all_of(entry.checks, has_passed));
+  const auto was_seen = [&](const std::string& name) { return seen.contains(check_key(name)); };
+  return std::ranges::any_of(all_passed, [&](const auto& one) {
+    // An entry for many files lists checks that this one need not have.
+    return one.second && (is_glob(one.first->file) || std::ranges::all_of(one.first->checks, was_seen));
+  });
 }
 
 bool JobJudge::fails_run(const JobResult& result) const {

@@ -24,7 +24,7 @@ class JobJudge {
   JudgedAttempt judge_attempt(const model::Attempt& attempt, const Entries& entries) const;
   void decide(model::JobResult& result, const Entries& entries) const;
   void decide_without_failure(model::JobResult& result, const Entries& entries) const;
-  bool is_fixed(const model::Attempt& attempt, const model::Expectation& entry) const;
+  bool is_fixed(const model::Attempt& attempt, const Entries& entries) const;
   bool fails_steadily(const model::JobResult& result) const;
   bool fails_run(const model::JobResult& result) const;
   std::string why_not_run(const model::JobResult& result) const;

@@ -5,6 +5,7 @@
 
 #include "judge/findings.h"
 #include "judge/job_judge.h"
+#include "judge/near_misses.h"
 #include "judge/skips.h"
 #include "sys/clock.h"
 
@@ -30,13 +31,19 @@ bool tested(const JobResult& job) { return job.deciding != nullptr && tested_som
 std::vector<model::ExpectationUse> uses_of(const model::Run& run, const Matcher& matcher,
                                            const std::vector<JobResult>& jobs) {
   std::map<const model::Expectation*, int> matches;
+  std::map<const Matcher::Group*, int> skipped_jobs;
   for (const auto& job : jobs) {
     std::set<const model::Expectation*> matched;
     for (const auto& failure : job.failures) matched.insert(failure.expectation);
-    for (const auto* entry : matcher.applying_to(job.key())) {
+    for (const auto* entry : matched) ++matches[entry];
+    for (const auto* group : matcher.applying_to(job.key()))
+      skipped_jobs[group] += job.status == Status::skipped ? 1 : 0;
+  }
+  for (const auto& [group, skipped] : skipped_jobs) {
+    for (const auto* entry : group->entries) {
       const bool about_skips =
           entry->expect == model::Expect::skip || entry->expect == model::Expect::unsupported;
-      matches[entry] += matched.contains(entry) || (about_skips && job.status == Status::skipped) ? 1 : 0;
+      matches[entry] += about_skips ? skipped : 0;
     }
   }
   std::vector<model::ExpectationUse> uses;
@@ -180,6 +187,7 @@ model::JudgedRun judged(model::Run run, fs::path directory) {
   model::JudgedRun result;
   result.run = std::move(run);
   result.judgement = judge(result.run);
+  note_near_misses(result.run, result.judgement);
   result.findings = findings_of(result.run, result.judgement);
   result.directory = std::move(directory);
   return result;

@@ -18,6 +18,7 @@
 #include "sys/machine.h"
 #include "sys/version.h"
 #include "xfail/expectations.h"
+#include "xfail/missing_files.h"
 
 namespace live {
 namespace {
@@ -119,6 +120,7 @@ PlannedRun plan_run(const RunRequest& request) {
   if (request.stored_expectations || !request.xfail_files.empty()) {
     const store::Database database(request.execution.database);
     run.expectations = xfail::choose_lists(request.xfail_files, run.settings.suite, database);
+    xfail::note_missing_files(run);
   }
   attach_baseline(run, request.baseline, request.execution.database);
   return planned;

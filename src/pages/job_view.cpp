@@ -114,6 +114,7 @@ void add_failures(Json& view, const model::JobResult& job, const model::JudgedFa
                     {"headline", sys::shorten(report::headline(*failures[i].failure), kLongestLine)},
                     {"shown", i == place},
                     {"expected", failures[i].expectation != nullptr},
+                    {"near_miss", report::or_null(failures[i].near_miss)},
                     {"in_baseline", failures[i].in_baseline},
                     {"follows", failures[i].follows}});
   }

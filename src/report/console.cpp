@@ -42,6 +42,7 @@ std::string failure_lines(const JobResult& job, const JudgedFailure& lead, size_
     text += fmt::format("    {}{}{}\n", printable(sys::shorten(headline(failure), 300)),
                         brief ? "  => " + printable(sys::shorten(failure.cause, 80)) : "", age);
     if (in_full) text += quoted(explanation(failure), "      ", kLinesPerFailure);
+    if (!shown[i]->near_miss.empty()) text += fmt::format("      {}\n", printable(shown[i]->near_miss));
     if (i == 0 && folded > 0)
       text += fmt::format("      and {} after it\n", sys::count_of(folded, "failure"));
   }

@@ -35,10 +35,12 @@ std::string annotations(const model::JudgedRun& judged) {
     const auto gating = std::ranges::find_if(problem.jobs, [](auto* job) { return job->fails_run; });
     if (gating == problem.jobs.end()) continue;
     const model::Failure& failure = *(*gating)->leading_failure()->failure;
+    const std::string near = near_miss_of(**gating);
     const std::string others =
         problem.jobs.size() > 1 ? fmt::format(" and {} more", problem.jobs.size() - 1) : "";
-    errors.push_back(annotation("error", label_of((*gating)->key()) + others,
-                                headline(failure) + "\n" + explanation(failure)));
+    errors.push_back(
+        annotation("error", label_of((*gating)->key()) + others,
+                   headline(failure) + "\n" + (near.empty() ? "" : near + "\n") + explanation(failure)));
   }
   for (const auto* job : judge::with_status(judged.judgement, model::Status::flaky))
     warnings.push_back(

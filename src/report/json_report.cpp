@@ -19,6 +19,7 @@ Json failures_json(const std::vector<model::JudgedFailure>& failures) {
     list.push_back({{"kind", failure.kind},
                     {"check", or_null(failure.check)},
                     {"expected", judged.expectation != nullptr},
+                    {"near_miss", or_null(judged.near_miss)},
                     {"tolerated", false},
                     {"in_baseline", judged.in_baseline},
                     {"follows", judged.follows},

@@ -74,6 +74,8 @@ std::string problem_text(const model::JudgedRun& judged, const model::Problem& p
     text += fmt::format("- {}: {}{}\n", inert(label_of(job.key())),
                         inert(sys::shorten(headline(*job.leading_failure()->failure), 120)),
                         job.fails_run ? "" : " (also in the baseline)");
+    if (const std::string near = near_miss_of(job); !near.empty())
+      text += fmt::format("  - {}\n", inert(near));
   }
   if (problem.jobs.size() > kJobsPerProblem)
     text += fmt::format("- and {} more\n", problem.jobs.size() - kJobsPerProblem);

@@ -28,6 +28,16 @@ std::string explanation(const model::Failure& failure) {
   return sys::join(parts, "\n");
 }
 
+std::string near_miss_of(const model::JobResult& job) {
+  const auto* lead = job.leading_failure();
+  if (lead != nullptr && !lead->near_miss.empty()) return lead->near_miss;
+  for (const auto& other : job.shown_failures()) {
+    if (!other.near_miss.empty())
+      return fmt::format("{}: {}", sys::shorten(headline(*other.failure), 80), other.near_miss);
+  }
+  return {};
+}
+
 std::string path_of(const model::JudgedRun& judged, const model::Attempt& attempt, std::string_view name) {
   return judged.directory / directory_of(attempt) / name;
 }

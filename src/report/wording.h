@@ -10,6 +10,8 @@ namespace report {
 std::string headline(const model::Failure& failure);
 // The command and the reply, the internal error or the compiler's output.
 std::string explanation(const model::Failure& failure);
+// That of the leading failure, or else of the first that has one, behind its headline. Empty if none has.
+std::string near_miss_of(const model::JobResult& job);
 // A file of an attempt, as the user can open it.
 std::string path_of(const model::JudgedRun& judged, const model::Attempt& attempt, std::string_view name);
 // PATH:LINE of the failure in its attempt's log.

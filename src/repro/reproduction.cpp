@@ -128,10 +128,13 @@ RerunResult compare_rerun(const Target& target, const JobResult& rerun) {
 
 model::ExpectationList entries_for_rerun(const model::Run& run, const model::JobKey& job) {
   model::ExpectationList list{.name = "run " + run.id};
-  for (const auto* entry : judge::Matcher(run).applying_to(job)) {
-    if (entry->expect == model::Expect::skip) continue;
-    list.entries.push_back(*entry);
-    list.entries.back().when = {};
+  const judge::Matcher matcher(run);
+  for (const auto* group : matcher.applying_to(job)) {
+    for (const auto* entry : group->entries) {
+      if (entry->expect == model::Expect::skip) continue;
+      list.entries.push_back(*entry);
+      list.entries.back().when = {};
+    }
   }
   return list;
 }

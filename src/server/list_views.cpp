@@ -27,7 +27,8 @@ std::map<std::string, KnownList> known_lists(const Database& database) {
   for (const auto& name : store::list_names(database))
     lists[name] = {store::newest_list(database, name).value()};
   for (const auto& [name, carrier] : store::last_carriers(database)) {
-    if (lists.contains(name) && store::log_of_list(database, name).at(0).note.time >= carrier.started)
+    if (lists.contains(name) &&
+        store::log_of_list(database, name, store::ListHome::database).at(0).note.time >= carrier.started)
       continue;
     for (auto& list : store::load_lists(database, carrier.run)) {
       if (list.name == name) lists[name] = {std::move(list), carrier.run};

@@ -1,33 +1,32 @@
 #include "store/expectation_lists.h"
 
 #include "codec/expectation_text.h"
+#include "store/record.h"
 #include "store/sql.h"
 #include "sys/compress.h"
-#include "store/record.h"
 
 namespace store {
 
-void save_versions(const Database& database, const std::function<Versions()>& make) {
+void save_versions(const Database& database, ListHome home, const std::function<Versions()>& make) {
   Transaction transaction(database);
   for (const auto& [list, note] : make()) {
     Query(database, "INSERT OR IGNORE INTO list_versions VALUES (?, ?)", list.version,
           Blob{sys::compress(codec::encode_expectations(list))})
         .run();
-    Query(database,
-          "INSERT INTO list_log SELECT NULL, ?1, ?2, ?3, ?4, ?5 "
-          "WHERE ?2 IS NOT (SELECT version FROM list_log WHERE name = ?1 ORDER BY seq DESC LIMIT 1)",
-          list.name, list.version, note.time, note.author, note.reason)
+    Query(
+        database,
+        "INSERT INTO list_log SELECT NULL, ?1, ?2, ?3, ?4, ?5, ?6 WHERE ?2 IS NOT "
+        "(SELECT version FROM list_log WHERE name = ?1 AND ifnull(home, ?6) = ?6 ORDER BY seq DESC LIMIT 1)",
+        list.name, list.version, note.time, note.author, note.reason, model::name_of(home))
         .run();
   }
   transaction.commit();
 }
 
-void save_list(const Database& database, const model::ExpectationList& list, const ChangeNote& note) {
-  save_versions(database, [&] { return Versions{{list, note}}; });
-}
-
 std::optional<model::ExpectationList> newest_list(const Database& database, const std::string& name) {
-  Query row(database, "SELECT version FROM list_log WHERE name = ? ORDER BY seq DESC LIMIT 1", name);
+  Query row(database,
+            "SELECT version FROM list_log WHERE name = ? AND home IS NOT 'file' ORDER BY seq DESC LIMIT 1",
+            name);
   return row.next() ? std::optional(load_list(database, name, row.bytes(0))) : std::nullopt;
 }
 
@@ -42,16 +41,18 @@ model::ExpectationList load_list(const Database& database, const std::string& na
   return list;
 }
 
-std::vector<LoggedVersion> log_of_list(const Database& database, const std::string& name) {
-  Query rows(database, "SELECT version, time, author, reason FROM list_log WHERE name = ? ORDER BY seq DESC",
-             name);
+std::vector<LoggedVersion> log_of_list(const Database& database, const std::string& name, ListHome home) {
+  Query rows(database,
+             "SELECT version, time, author, reason FROM list_log "
+             "WHERE name = ?1 AND ifnull(home, ?2) = ?2 ORDER BY seq DESC",
+             name, model::name_of(home));
   std::vector<LoggedVersion> log;
   while (rows.next()) log.push_back({rows.bytes(0), {rows.real(1), rows.bytes(2), rows.bytes(3)}});
   return log;
 }
 
 sys::Strings list_names(const Database& database) {
-  Query rows(database, "SELECT DISTINCT name FROM list_log ORDER BY name");
+  Query rows(database, "SELECT DISTINCT name FROM list_log WHERE home IS NOT 'file' ORDER BY name");
   sys::Strings names;
   while (rows.next()) names.push_back(rows.bytes(0));
   return names;

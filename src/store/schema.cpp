@@ -81,6 +81,10 @@ ALTER TABLE job_history ADD COLUMN skips TEXT NOT NULL DEFAULT '';
 CREATE TABLE summaries (run INTEGER PRIMARY KEY REFERENCES runs, program TEXT NOT NULL, data BLOB NOT NULL);
 CREATE TRIGGER summary_goes_with_its_record AFTER DELETE ON records
   BEGIN DELETE FROM summaries WHERE run = old.run; END;
+)sql",
+                                    R"sql(
+-- Whether the version is of a list in the `database` or of a `file`. Older rows are in the logs of both.
+ALTER TABLE list_log ADD COLUMN home TEXT;
 )sql"};
 
 // The version that the file is at. Throws if it must not be touched.

@@ -25,16 +25,14 @@ std::string escaped(std::string_view text, std::string_view special) {
 }
 
 // The toolchain always; the rest of the configuration where it is not the usual one.
-model::When circumstances_of(const model::Run& run, const model::Job& job) {
+model::When circumstances_of(const model::Run& run, const model::Job& job,
+                             const std::set<std::string_view>& on_other_boards) {
   const auto literal = [](const std::string& text) { return escaped(text, R"(\*?[)"); };
   const auto here = configuration_of(run, job.key);
   // A plain .sum may not say what compiled its programs.
   const bool is_unknown = run.origin == model::Origin::import && here.toolchain == "unknown";
-  const bool board_matters = std::ranges::any_of(run.plan, [&](const model::Job& other) {
-    return other.key.file == job.key.file && other.key.board != "unix";
-  });
   return {.toolchain = is_unknown ? "" : literal(here.toolchain),
-          .board = board_matters ? literal(here.board) : "",
+          .board = on_other_boards.contains(job.key.file) ? literal(here.board) : "",
           .flags = literal(here.flags),
           .check_type = run.settings.check_type == model::CheckType::check ? "" : here.check_type,
           .gpu = job.gpu == model::GpuNeed::none ? "" : literal(here.gpu)};
@@ -142,17 +140,23 @@ bool AcceptFilter::takes(const model::JobKey& job) const {
 
 Entries entries_accepting(const model::Run& run, const AcceptFilter& filter) {
   const judge::JobJudge job_judge(run);
+  std::set<std::string_view> on_other_boards;
+  for (const auto& job : run.plan) {
+    if (job.key.board != "unix") on_other_boards.insert(job.key.file);
+  }
   Entries entries;
   for (const auto& job : judge::judge(run).jobs) {
     const bool wanted = (job.status == Status::failed && (job.fails_run || filter.limits())) ||
                         (job.status == Status::flaky && (job.fails_run || filter.flaky));
     if (!wanted || !filter.takes(job.key())) continue;
     JobAcceptance(job_judge, job, filter.signatures)
-        .add_to(entries, {.file = job.key().file, .when = circumstances_of(run, *job.job)});
+        .add_to(entries, {.file = job.key().file, .when = circumstances_of(run, *job.job, on_other_boards)});
   }
   put_in_order(entries);
   return entries;
 }
+
+std::string literal_pattern(std::string_view text) { return escaped(text, R"(\.+*?()|[]{}^$)"); }
 
 std::string pattern_for(std::string_view text) {
   constexpr std::array kGeneral = {R"(\S*/)",   "0x[0-9a-fA-F]+", R"(cc\w{6}\.)", R"(-[0-9a-f]{6}\.o)",
@@ -160,7 +164,6 @@ std::string pattern_for(std::string_view text) {
   static const RE2 changing(R"(((?:<\w+>|\.+|[\w.+-]*/[\w.+@%-]+|\B)(?:/[\w.+@%-]+)*/\b)|(\b0x[0-9a-fA-F]+)|)"
                             R"((\bcc\w{6}\.)|(-[0-9a-f]{6}\.o\b)|(\bexp\d+\b)|(\b\d+\b))",
                             RE2::Latin1);
-  constexpr std::string_view kSpecial = R"(\.+*?()|[]{}^$)";
   constexpr std::string_view kEllipsis = "…";
   // Where a text was cut depends on how long its changing parts were.
   const bool cut = text.ends_with(kEllipsis);
@@ -175,10 +178,10 @@ std::string pattern_for(std::string_view text) {
     const auto begin = static_cast<size_t>(parts[0].data() - text.data());
     const auto* const which =
         std::find_if(parts.begin() + 1, parts.end(), [](auto part) { return !part.empty(); });
-    pattern += escaped(text.substr(at, begin - at), kSpecial) + kGeneral.at(which - parts.begin() - 1);
+    pattern += literal_pattern(text.substr(at, begin - at)) + kGeneral.at(which - parts.begin() - 1);
     at = begin + parts[0].size();
   }
-  return pattern + escaped(text.substr(at), kSpecial) + (cut ? "" : "$");
+  return pattern + literal_pattern(text.substr(at)) + (cut ? "" : "$");
 }
 
 }  // namespace xfail

@@ -21,6 +21,8 @@ struct AcceptFilter {
 // The narrowest entries that make the chosen failures expected ones, in every attempt. They have no reason.
 Entries entries_accepting(const model::Run& run, const AcceptFilter& filter);
 
+// A regular expression that stands for just this text.
+std::string literal_pattern(std::string_view text);
 // A regular expression for this text, with any other addresses, numbers, directories and temporary names.
 std::string pattern_for(std::string_view text);
 

@@ -7,6 +7,7 @@
 #include "sys/clock.h"
 #include "sys/files.h"
 #include "sys/machine.h"
+#include "xfail/missing_files.h"
 
 namespace xfail {
 namespace {
@@ -18,7 +19,14 @@ std::optional<std::string> list_named_by(const std::string& file) {
 }  // namespace
 
 model::ExpectationList read_list_file(const fs::path& path) {
-  auto list = codec::decode_expectations(sys::read_text(path, kLargestListFile), path.native(), path.stem());
+  const std::string text = sys::read_text(path, kLargestListFile);
+  if (!sys::trim(text).starts_with('{') && sys::contains(text, "FAIL:")) {
+    sys::fail(
+        "{0} is not valid JSON, but has result lines; make a list of it with `dejaroc xfail import {0} "
+        "--xfail NEW.json`",
+        path);
+  }
+  auto list = codec::decode_expectations(text, path.native(), path.stem());
   judge::validate(list, path.native());
   if (list.name == kDefaultList) list.name = path.has_extension() ? path.filename() : "./default";
   return list;
@@ -29,8 +37,11 @@ std::vector<model::ExpectationList> choose_lists(const std::vector<fs::path>& fi
   std::vector<model::ExpectationList> lists;
   const auto add_file = [&](const fs::path& path) {
     lists.push_back(read_list_file(path));
-    store::save_list(database, lists.back(),
-                     {sys::wall_time(), sys::user_name(), fmt::format("read from {}", path.filename())});
+    const store::ChangeNote note{sys::wall_time(), sys::user_name(),
+                                 fmt::format("read from {}", path.filename())};
+    store::save_versions(database, store::ListHome::file, [&] {
+      return store::Versions{{lists.back(), note}};
+    });
   };
   const auto add_default = [&] {
     if (auto stored = store::newest_list(database, kDefaultList)) lists.push_back(std::move(*stored));
@@ -60,6 +71,7 @@ void replace_lists(model::Run& run, const sys::Strings& files, const fs::path& d
     const auto name = list_named_by(file);
     run.expectations.push_back(name ? stored_list(database, *name) : read_list_file(file));
   }
+  note_missing_files(run);
 }
 
 model::ExpectationList stored_list(const fs::path& database_path, const std::string& name) {

@@ -15,7 +15,7 @@ inline constexpr size_t kLargestListFile = 64U << 20U;
 // which other branches use: one that has that name goes by its file name.
 model::ExpectationList read_list_file(const fs::path& path);
 
-// The lists that judge a run: the files, each stored as a version; or with none, the database's list
+// The lists that judge a run: the files, each noted in its own log; or with none, the database's list
 // `default`. For the bundled suite, its own list goes with `default`.
 std::vector<model::ExpectationList> choose_lists(const std::vector<fs::path>& files, const fs::path& suite,
                                                  const store::Database& database);

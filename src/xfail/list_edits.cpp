@@ -1,6 +1,8 @@
 #include "xfail/list_edits.h"
 
+#include <map>
 #include <set>
+#include <tuple>
 
 #include "codec/expectation_text.h"
 
@@ -39,14 +41,24 @@ Expectation tidied(Expectation entry) {
   return entry;
 }
 
-Entries named_by(const Entries& entries, const std::string& subject) {
-  Entries named;
-  std::ranges::copy_if(entries, std::back_inserter(named), [&](const Expectation& entry) {
-    return entry.file == subject || codec::id_of(entry) == subject;
-  });
-  if (!named.empty()) return named;
-  std::ranges::copy_if(entries, std::back_inserter(named),
-                       [&](const Expectation& entry) { return names_file(subject, entry.file); });
+// Equal for entries that may pool their checks.
+auto twin_key(const Expectation& entry) { return std::tuple_cat(all_but_checks(entry), notes_of(entry)); }
+
+auto cover_key(const Expectation& entry) {
+  return std::tuple_cat(all_but_checks(entry), std::tie(entry.checks));
+}
+
+// By file and by id.
+using Spellings = std::map<std::string, std::vector<const Expectation*>>;
+
+std::vector<const Expectation*> named_by(const Entries& entries, const Spellings& spellings,
+                                         const std::string& subject) {
+  if (const auto exact = spellings.find(subject); exact != spellings.end()) return exact->second;
+  std::vector<const Expectation*> named;
+  for (const auto& entry : entries) {
+    if (names_file(subject, entry.file)) named.push_back(&entry);
+  }
+  if (named.empty()) sys::fail("the list has no entry for {}; `dejaroc xfail list` shows them", subject);
   return named;
 }
 
@@ -59,26 +71,27 @@ void put_in_order(Entries& entries) {
 }
 
 void add_entries(Entries& entries, const Entries& added) {
-  std::map<std::string, Entries> by_file;
-  for (auto& entry : entries) by_file[entry.file].push_back(tidied(entry));
-  for (const auto& untidy : added) {
-    const Expectation entry = tidied(untidy);
-    Entries& neighbours = by_file[entry.file];
-    std::erase_if(neighbours, [&](const Expectation& old) {
-      return all_but_checks(old) == all_but_checks(entry) && old.checks == entry.checks;
-    });
-    const auto twin = std::ranges::find_if(neighbours, [&](const Expectation& old) {
-      return all_but_checks(old) == all_but_checks(entry) && notes_of(old) == notes_of(entry) &&
-             !old.checks.empty() && !entry.checks.empty();
-    });
-    if (twin == neighbours.end()) {
-      neighbours.push_back(entry);
+  Entries all = std::move(entries);
+  const size_t old = all.size();
+  all.insert(all.end(), added.begin(), added.end());
+  for (auto& entry : all) entry = tidied(std::move(entry));
+  // The keys point into `all`.
+  std::map<decltype(cover_key(all[0])), size_t> newest;
+  for (size_t i = old; i < all.size(); ++i) newest[cover_key(all[i])] = i;
+  std::map<decltype(twin_key(all[0])), size_t> twins;
+  entries.clear();
+  for (size_t i = 0; i < all.size(); ++i) {
+    const Expectation& entry = all[i];
+    if (const auto last = newest.find(cover_key(entry)); last != newest.end() && last->second != i) continue;
+    const size_t twin = entry.checks.empty()
+                            ? entries.size()
+                            : twins.try_emplace(twin_key(entry), entries.size()).first->second;
+    if (i < old || twin == entries.size()) {
+      entries.push_back(entry);
     } else {
-      twin->checks.insert(twin->checks.end(), entry.checks.begin(), entry.checks.end());
+      entries[twin].checks.insert(entries[twin].checks.end(), entry.checks.begin(), entry.checks.end());
     }
   }
-  entries.clear();
-  for (auto& [file, some] : by_file) std::move(some.begin(), some.end(), std::back_inserter(entries));
   put_in_order(entries);
 }
 
@@ -90,43 +103,67 @@ bool names_file(const std::string& typed, const std::string& file) {
 }
 
 void remove_entries(Entries& entries, const Removal& removal) {
-  Entries chosen;
+  Spellings spellings;
+  for (const auto& entry : entries) {
+    for (const auto& spelling : {entry.file, codec::id_of(entry)}) spellings[spelling].push_back(&entry);
+  }
+  std::set<const Expectation*> chosen;
   for (const auto& subject : removal.subjects) {
-    Entries named = named_by(entries, subject);
-    if (named.empty()) sys::fail("the list has no entry for {}; `dejaroc xfail list` shows them", subject);
+    auto named = named_by(entries, spellings, subject);
     if (!removal.toolchain.empty()) {
-      std::erase_if(named, [&](auto& entry) {
-        return sys::lower(entry.when.toolchain) != sys::lower(removal.toolchain);
+      std::erase_if(named, [&](auto* entry) {
+        return sys::lower(entry->when.toolchain) != sys::lower(removal.toolchain);
       });
       if (named.empty()) sys::fail("no entry for {} names the toolchain {}", subject, removal.toolchain);
     }
-    chosen.insert(chosen.end(), named.begin(), named.end());
+    chosen.insert(named.begin(), named.end());
   }
-  sys::Strings checks;
-  for (const auto& typed : removal.checks) {
-    const size_t known = checks.size();
-    for (const auto& entry : chosen) {
-      std::ranges::copy_if(entry.checks, std::back_inserter(checks), [&](const std::string& check) {
-        return model::bare_name(check) == model::bare_name(typed);
-      });
+  std::map<std::string_view, bool> is_listed;
+  for (const auto& typed : removal.checks) is_listed[model::bare_name(typed)] = false;
+  std::vector<EntryPart> parts;
+  for (const Expectation* entry : chosen) {
+    sys::Strings checks;
+    for (const auto& check : entry->checks) {
+      const auto typed = is_listed.find(model::bare_name(check));
+      if (typed == is_listed.end()) continue;
+      typed->second = true;
+      checks.push_back(check);
     }
-    if (checks.size() == known)
-      sys::fail("no entry for {} lists the check \"{}\"", sys::join(removal.subjects, ", "), typed);
+    if (removal.checks.empty() || !checks.empty()) parts.push_back({*entry, std::move(checks)});
   }
-  for (const auto& entry : chosen) narrow(entries, entry, checks);
+  for (const auto& [check, listed] : is_listed) {
+    if (!listed)
+      sys::fail("no entry for {} lists the check \"{}\"", sys::join(removal.subjects, ", "), check);
+  }
+  take_out(entries, parts);
+}
+
+void take_out(Entries& entries, const std::vector<EntryPart>& parts) {
+  std::map<Expectation, std::set<std::string_view>, decltype(&comes_before)> unwanted(comes_before);
+  for (const auto& [entry, checks] : parts) unwanted[entry].insert(checks.begin(), checks.end());
+  Entries kept;
+  for (auto& entry : entries) {
+    if (const auto part = unwanted.find(entry); part != unwanted.end()) {
+      std::erase_if(entry.checks, [&](const std::string& check) { return part->second.contains(check); });
+      if (part->second.empty() || (entry.checks.empty() && entry.pattern.empty())) continue;
+    }
+    kept.push_back(std::move(entry));
+  }
+  entries = std::move(kept);
   put_in_order(entries);
 }
 
-void narrow(Entries& entries, const Expectation& entry, const sys::Strings& checks) {
-  const std::set<std::string> unwanted(checks.begin(), checks.end());
-  for (auto one = entries.begin(); one != entries.end();) {
-    bool gone = false;
-    if (*one == entry) {
-      const size_t taken = std::erase_if(one->checks, [&](auto& check) { return unwanted.contains(check); });
-      gone = checks.empty() || (taken > 0 && one->checks.empty() && one->pattern.empty());
-    }
-    one = gone ? entries.erase(one) : one + 1;
+std::vector<const Expectation*> twins_among(const Entries& others, const Entries& entries) {
+  std::multimap<decltype(twin_key(others[0])), const Expectation*> unpaired;
+  for (const auto& other : others) {
+    if (!other.checks.empty()) unpaired.emplace(twin_key(other), &other);
   }
+  std::vector<const Expectation*> twins;
+  for (const auto& entry : entries) {
+    const auto twin = entry.checks.empty() ? unpaired.end() : unpaired.find(twin_key(entry));
+    twins.push_back(twin == unpaired.end() ? nullptr : unpaired.extract(twin).mapped());
+  }
+  return twins;
 }
 
 Change change_between(Entries before, Entries after) {

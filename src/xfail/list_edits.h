@@ -27,9 +27,16 @@ struct Removal {
 // Throws if a subject or a check is in no entry.
 void remove_entries(Entries& entries, const Removal& removal);
 
-// Takes the checks out of each entry that equals `entry`, or with none the entry itself. An entry that is
-// left with no check goes too, since it would cover the whole file.
-void narrow(Entries& entries, const model::Expectation& entry, const sys::Strings& checks);
+struct EntryPart {
+  model::Expectation entry;
+  // With none, it is the whole entry.
+  sys::Strings checks;
+};
+// An entry that is left with no check goes too, since it would cover the whole file.
+void take_out(Entries& entries, const std::vector<EntryPart>& parts);
+
+// For each of `entries`, another of `others` that differs from it only in its checks; or null.
+std::vector<const model::Expectation*> twins_among(const Entries& others, const Entries& entries);
 
 struct Change {
   Entries removed;

@@ -1,18 +1,14 @@
 #pragma once
 
 #include "xfail/list_edits.h"
+#include "xfail/result_lines.h"
 
 // Lists in other people's forms.
 namespace xfail {
 
-struct ImportedEntries {
-  Entries entries;
-  // What was left out, a sentence each.
-  sys::Strings remarks;
-};
-
-// Reads one of our lists, AMD's ignore list, or FAIL lines. Entries from FAIL lines have no reason.
-ImportedEntries read_foreign_list(std::string_view text, const std::string& source);
+// Reads one of our lists, AMD's ignore list, or result lines.
+ImportedEntries read_foreign_list(std::string_view text, const std::string& source,
+                                  Dialect dialect = Dialect::unstated);
 
 struct ExportedList {
   std::string text;

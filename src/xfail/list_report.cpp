@@ -1,5 +1,8 @@
 #include "xfail/list_report.h"
 
+#include <set>
+#include <span>
+
 #include "codec/expectation_text.h"
 #include "codec/model_json.h"
 #include "sys/clock.h"
@@ -55,13 +58,6 @@ sys::Strings without(const sys::Strings& checks, const sys::Strings& others) {
   return rest;
 }
 
-bool differ_only_in_checks(const Expectation& one, const Expectation& other) {
-  if (one.file != other.file || one.checks.empty() || other.checks.empty()) return false;
-  Expectation same = one;
-  same.checks = other.checks;
-  return same == other;
-}
-
 Json entries_json(const std::vector<Expectation>& entries) {
   Json array = Json::array();
   for (const auto& entry : entries) {
@@ -71,6 +67,10 @@ Json entries_json(const std::vector<Expectation>& entries) {
     json["expect"] = entry.expect;
   }
   return array;
+}
+
+Json part_json(const EntryPart& part) {
+  return {{"entry", entries_json({part.entry})[0]}, {"whole", part.checks.empty()}, {"checks", part.checks}};
 }
 
 Json step_json(const model::ListVersion& step) {
@@ -112,20 +112,21 @@ std::string entries_text(const std::vector<Expectation>& entries, std::string_vi
 }
 
 std::string change_text(const model::ListVersion& step, const report::Style& style) {
-  std::vector<Expectation> added = step.added;
+  const auto twins = twins_among(step.added, step.removed);
   std::string text;
-  for (const auto& old : step.removed) {
-    const auto now =
-        std::ranges::find_if(added, [&](auto& entry) { return differ_only_in_checks(old, entry); });
-    if (now == added.end()) {
-      text += entries_text({old}, "- ", style);
-      continue;
-    }
-    text += heading_of(*now, "~ ", style) + check_lines(without(old.checks, now->checks), "-") +
-            check_lines(without(now->checks, old.checks), "+");
-    added.erase(now);
+  for (size_t i = 0; i < twins.size(); ++i) {
+    const Expectation& old = step.removed[i];
+    const Expectation* now = twins[i];
+    text += now == nullptr
+                ? entries_text({old}, "- ", style)
+                : heading_of(*now, "~ ", style) + check_lines(without(old.checks, now->checks), "-") +
+                      check_lines(without(now->checks, old.checks), "+");
   }
-  return text + entries_text(added, "+ ", style);
+  const std::set shown(twins.begin(), twins.end());
+  for (const auto& entry : step.added) {
+    if (!shown.contains(&entry)) text += entries_text({entry}, "+ ", style);
+  }
+  return text;
 }
 
 std::string log_text(const std::vector<model::ListVersion>& steps, const report::Style& style) {
@@ -138,12 +139,32 @@ std::string log_text(const std::vector<model::ListVersion>& steps, const report:
   return sys::join(blocks, "\n");
 }
 
-std::string unused_text(const std::vector<UnusedEntry>& unused, const report::Style& style) {
+std::string unused_text(const std::vector<EntryPart>& unused, const report::Style& style) {
   std::string text;
   for (const auto& [entry, checks] : unused) {
     text += checks.empty() ? entries_text({entry}, "- ", style)
                            : heading_of(entry, "~ ", style) + check_lines(checks, "-");
   }
+  return text;
+}
+
+std::string waiting_text(const std::vector<Waiting>& waiting, int runs, const report::Style& style) {
+  constexpr size_t kMostEntries = 20;
+  constexpr size_t kMostChecks = 5;
+  if (waiting.empty()) return {};
+  std::string text = fmt::format("Too early to tell for these, which must match nothing in {} (--runs N):\n",
+                                 sys::count_of(runs, "run"));
+  for (const auto& [part, quiet] : std::span(waiting).first(std::min(waiting.size(), kMostEntries))) {
+    const size_t shown = std::min(part.checks.size(), kMostChecks);
+    text += heading_of(part.entry, "  ", style) +
+            check_lines({part.checks.begin(), part.checks.begin() + static_cast<ptrdiff_t>(shown)}, "");
+    if (shown < part.checks.size()) text += fmt::format("    and {} more\n", part.checks.size() - shown);
+    text += quiet == 0 ? "    no stored run has tested what it is about\n"
+                       : fmt::format("    matched nothing in the last {}, and needs {} more\n",
+                                     sys::count_of(quiet, "run"), runs - quiet);
+  }
+  if (waiting.size() > kMostEntries)
+    text += fmt::format("  and {} more, which --format json lists\n", waiting.size() - kMostEntries);
   return text;
 }
 
@@ -164,11 +185,17 @@ std::string log_json(const std::vector<model::ListVersion>& steps) {
   return document({{"versions", versions}});
 }
 
-std::string unused_json(const std::vector<UnusedEntry>& unused, size_t undecided, bool written) {
-  Json array = Json::array();
-  for (const auto& [entry, checks] : unused)
-    array.push_back({{"entry", entries_json({entry})[0]}, {"whole", checks.empty()}, {"checks", checks}});
-  return document({{"unused", array}, {"undecided", undecided}, {"written", written}});
+std::string survey_json(const UsageSurvey& survey, const sys::Strings& missing_files, bool written) {
+  Json unused = Json::array();
+  for (const auto& part : survey.unused()) unused.push_back(part_json(part));
+  Json waiting = Json::array();
+  for (const auto& [part, quiet] : survey.waiting())
+    waiting.emplace_back(part_json(part))["quiet_runs"] = quiet;
+  return document({{"unused", unused},
+                   {"undecided", survey.undecided()},
+                   {"waiting", waiting},
+                   {"missing_files", missing_files},
+                   {"written", written}});
 }
 
 }  // namespace xfail

@@ -1,5 +1,6 @@
 #include "xfail/list_upkeep.h"
 
+#include <iterator>
 #include <optional>
 
 #include "codec/expectation_text.h"
@@ -17,6 +18,10 @@ namespace xfail {
 namespace {
 
 using model::ExpectationList;
+
+store::ListHome home_of(const ListPlace& place) {
+  return place.file.empty() ? store::ListHome::database : store::ListHome::file;
+}
 
 // A list that is not there yet is empty.
 ExpectationList current_list(const ListPlace& place, const store::Database* database) {
@@ -71,9 +76,13 @@ Entries judge_by(model::Run& run, const ExpectationList& list, const AcceptFilte
   };
   const judge::Matcher matcher(run);
   std::set<const model::Expectation*> needed;
+  std::set<const judge::Matcher::Group*> groups;
   for (const auto& job : run.plan) {
-    if (!filter.takes(job.key)) continue;
-    for (const auto* entry : matcher.applying_to(job.key)) {
+    if (filter.takes(job.key))
+      std::ranges::copy(matcher.applying_to(job.key), std::inserter(groups, groups.end()));
+  }
+  for (const auto* group : groups) {
+    for (const auto* entry : group->entries) {
       if (entry->expect == model::Expect::skip || entry->expect == model::Expect::unsupported)
         needed.insert(entry);
     }
@@ -105,7 +114,7 @@ ExpectationList read_list(const ListPlace& place, const std::string& version) {
   if (fs::exists(place.database)) {
     const auto database = store::Database::for_reading(place.database);
     std::set<std::string> fitting;
-    for (const auto& logged : store::log_of_list(database, list.name)) {
+    for (const auto& logged : store::log_of_list(database, list.name, home_of(place))) {
       if (logged.version.starts_with(sys::lower(version))) fitting.insert(logged.version);
     }
     if (fitting.size() > 1) sys::fail("several versions of the list {} begin with {}", list.name, version);
@@ -137,7 +146,7 @@ model::ListVersion edit_list(const ListPlace& place, const std::string& reason, 
   if (!place.file.empty()) lock.emplace(place.file);
   const store::Database database(place.database);
   model::ListVersion step;
-  store::save_versions(database, [&] {
+  store::save_versions(database, home_of(place), [&] {
     const ExpectationList before = current_list(place, &database);
     const auto [after, text] = edited(before);
     step = step_to(after, before.entries, note);
@@ -161,7 +170,7 @@ std::vector<model::ListVersion> list_log(const ListPlace& place, size_t most) {
   const std::string name = read_list(place).name;
   if (!fs::exists(place.database)) return {};
   const auto database = store::Database::for_reading(place.database);
-  const auto log = store::log_of_list(database, name);
+  const auto log = store::log_of_list(database, name, home_of(place));
   const auto load = [&](size_t index) {
     return index < log.size() ? store::load_list(database, name, log[index].version) : ExpectationList();
   };
@@ -190,10 +199,10 @@ Acceptance propose_acceptance(model::Run run, const ListPlace& place, const Acce
   return acceptance;
 }
 
-UsageSurvey survey_use(const ListPlace& place, int runs) {
-  UsageSurvey survey(read_list(place), runs);
-  if (!fs::exists(place.database)) return survey;
-  const auto database = store::Database::for_reading(place.database);
+UsageSurvey survey_use(model::ExpectationList list, const fs::path& database_path, int runs) {
+  UsageSurvey survey(std::move(list), runs);
+  if (!fs::exists(database_path)) return survey;
+  const auto database = store::Database::for_reading(database_path);
   store::visit_run_headers(database, [&](model::Run header) {
     const std::string id = header.id;
     if (!survey.wants(std::move(header))) return true;

@@ -45,6 +45,6 @@ Acceptance propose_acceptance(model::Run run, const ListPlace& place, const Acce
                               const model::Expectation& notes);
 
 // Goes through the stored runs until each entry is decided.
-UsageSurvey survey_use(const ListPlace& place, int runs);
+UsageSurvey survey_use(model::ExpectationList list, const fs::path& database_path, int runs);
 
 }  // namespace xfail

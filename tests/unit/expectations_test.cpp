@@ -164,7 +164,7 @@ TEST(FailLines, NamesWhatItCannotRead) {
     return support::error_of([&] { xfail::read_foreign_list(text, "f"); });
   };
   EXPECT_THAT(error_in("FAIL: a\rFAIL: b\r"), HasSubstr("CR alone"));
-  EXPECT_THAT(error_in("FAIL: a\n@include b"), HasSubstr("f: line 2: @include"));
+  EXPECT_THAT(error_in("FAIL: a\n@import b"), HasSubstr("f: line 2: it is neither @include"));
   EXPECT_THAT(error_in("expire=soon | FAIL: a"), HasSubstr("YYYYMMDD"));
   EXPECT_THAT(error_in("PASS: a"), HasSubstr("has no line"));
 }

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/expectation.h"
+
+// What one line of another project's list covers.
+namespace xfail {
+
+// `unstated` is `exact`, but for lines that look as if they were not meant so.
+enum class Dialect { unstated, exact, prefix, regex, buildbot };
+constexpr auto names_of(Dialect /*tag*/) {
+  return std::array{"auto", "exact", "prefix", "regex", "buildbot"};
+}
+
+// For a line such as "FAIL: gdb.base/x.exp: name". `file` is for a line that names none. Nothing if the line
+// is no failure. Throws if it cannot be said as an entry.
+std::optional<model::Expectation> entry_for_line(std::string_view line, const std::string& file,
+                                                 Dialect dialect);
+
+}  // namespace xfail
