@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -25,6 +26,8 @@ using model::Failure;
 // So many entries are weighed for one failure, which keeps the time linear.
 constexpr size_t kMostRivals = 8;
 constexpr size_t kLongestQuote = 120;
+// Marks the loose entries that only a failure with no check looks up.
+constexpr model::Kind kWithoutCheck = model::Kind::error;
 
 // In UTF-8: non-breaking, typographic and invisible spaces, as pasting from a page or a mail leaves them.
 const RE2& odd_space() {
@@ -86,6 +89,8 @@ struct Rival {
   const model::ExpectationList* list = nullptr;
   const Expectation* entry = nullptr;
   const std::string* check = nullptr;
+  // The entry names checks, and is weighed for the failures that have none.
+  bool without_check = false;
 };
 
 // Looks failures up among copies of the entries that have loose names, and no conditions, kinds or causes.
@@ -102,6 +107,8 @@ class NearMisses {
     for (const auto& list : run.expectations) {
       for (const auto& entry : list.entries) {
         if (entry.checks.empty() || !entry.pattern.empty()) add({&list, &entry});
+        if (!is_for_whole_file(entry) && entry.kinds != Expectation().kinds)
+          add({&list, &entry, nullptr, true});
       }
     }
     matcher_.emplace(loose_);
@@ -133,12 +140,14 @@ class NearMisses {
     // The check may have gone along when its file was renamed.
     const bool moved = rival.check != nullptr && missing_.contains(entry.file);
     Expectation loose{.file = moved ? "*" : loose_file(entry.file)};
-    if (rival.check != nullptr) {
+    if (rival.without_check) {
+      loose.kinds = {kWithoutCheck};
+    } else if (rival.check != nullptr) {
       loose.checks = {loose_check(*rival.check)};
     } else if (!entry.pattern.empty()) {
       loose.pattern = "(?i)" + entry.pattern;
     }
-    if (++alike_[{loose.file, loose.checks.empty() ? loose.pattern : loose.checks[0]}] > kMostRivals) return;
+    if (++alike_[{loose.file, loose.checks, loose.pattern, rival.without_check}] > kMostRivals) return;
     loose_.expectations[0].entries.push_back(std::move(loose));
     rivals_.push_back(rival);
   }
@@ -146,7 +155,7 @@ class NearMisses {
   std::set<size_t> rivals_for(const Failure& failure, const model::JobKey& job) const {
     const auto entries = matcher_->applying_to({loose_file(job.file)});
     if (entries.empty()) return {};
-    std::vector<Failure> lookups(1);
+    std::vector<Failure> lookups = {Failure(), {.kind = kWithoutCheck}};
     if (failure.check)
       lookups = {{.check = loose_check(*failure.check)}, {.check = with_plain_spaces(*failure.check)}};
     std::set<size_t> places;
@@ -167,7 +176,9 @@ class NearMisses {
     const std::string check = failure.check.value_or("");
     sys::Strings found;
     if (!sys::glob_matches(entry.file, job.file)) found.push_back(spelling("file", entry.file, job.file));
-    if (rival.check != nullptr) {
+    if (rival.without_check) {
+      found.emplace_back("it names checks, and this failure has none");
+    } else if (rival.check != nullptr) {
       if (check_key(*rival.check) != check_key(check))
         found.push_back(spelling("check", *rival.check, check));
     } else if (!entry.pattern.empty() && !finds(entry.pattern, check)) {
@@ -193,7 +204,7 @@ class NearMisses {
   }
 
   std::set<std::string> missing_;
-  std::map<std::pair<std::string, std::string>, size_t> alike_;
+  std::map<std::tuple<std::string, sys::Strings, std::string, bool>, size_t> alike_;
   std::map<std::string_view, Regex> regexes_;
   // Each loose entry has its rival at the same place.
   model::Run loose_;

@@ -159,7 +159,7 @@ std::string waiting_text(const std::vector<Waiting>& waiting, int runs, const re
     text += heading_of(part.entry, "  ", style) +
             check_lines({part.checks.begin(), part.checks.begin() + static_cast<ptrdiff_t>(shown)}, "");
     if (shown < part.checks.size()) text += fmt::format("    and {} more\n", part.checks.size() - shown);
-    text += quiet == 0 ? "    no stored run has tested what it is about\n"
+    text += quiet == 0 ? "    it has applied in no stored run that tested its file\n"
                        : fmt::format("    matched nothing in the last {}, and needs {} more\n",
                                      sys::count_of(quiet, "run"), runs - quiet);
   }

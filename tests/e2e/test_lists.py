@@ -121,6 +121,19 @@ def test_a_manifest_matches_what_it_matches_in_gcc(ws):
     assert [[f["expected"] for f in job["failures"]] for job in jobs] == [[True, False, False], [False]]
 
 
+def test_a_manifest_with_a_summary_line_keeps_its_attributes(ws):
+    (ws.root / "made").write_text(
+        "\t\t=== gcc tests ===\n\nRunning gcc:gcc.dg/dg.exp ...\nFAIL: gcc.dg/a.c execution test\n"
+        "flaky | FAIL: gcc.dg/b.c execution test\n\n\t\t=== Results Summary ===\n"
+    )
+    ws.call("xfail", "import", "made")
+    entries = ws.json("xfail", "list")["entries"]
+    assert [(e["file"], e["expect"]) for e in entries] == [
+        ("gcc.dg/dg.exp", "fail"),
+        ("gcc.dg/dg.exp", "flaky"),
+    ]
+
+
 def test_an_allowlist_needs_its_dialect(ws):
     (ws.root / "common.log").write_text("#\n# Why.\n#\nFAIL: gcc.dg/x.c\nXPASS: gcc.dg/y.c\n")
     write_sum(ws, "Running /src/testsuite/gcc.dg/dg.exp ...", "FAIL: gcc.dg/x.c   -O1  execution test")

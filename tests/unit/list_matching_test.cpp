@@ -118,6 +118,13 @@ TEST(NearMiss, SaysWhatDiffers) {
               HasSubstr("old.exp"));
 }
 
+TEST(NearMiss, OnlyAnEntryForTheWholeFileCoversAFailureWithNoCheck) {
+  model::Run run = support::run_of({support::attempt_of({"ERROR: no port"})});
+  run.expectations = {{.entries = {{.file = kFile, .checks = {"no port"}, .kinds = {Kind::error}}}}};
+  EXPECT_THAT(judge::judged(run).judgement.jobs.at(0).failures.at(0).near_miss,
+              HasSubstr("it names checks, and this failure has none"));
+}
+
 TEST(NearMiss, SaysNothingOfWhatMatchesOrIsFar) {
   for (const auto& entry :
        std::vector<Expectation>{{.file = kFile, .checks = {"print x"}},
