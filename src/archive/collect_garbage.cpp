@@ -79,12 +79,13 @@ class Collector {
   GcResult collect() {
     remove_old_directories();
     if (!fs::exists(request_.database)) return std::move(result_);
-    const store::OldLogs logs =
-        store::find_old_logs(store::Database::for_reading(request_.database), request_.retention);
+    const store::OldContent old =
+        store::find_old_content(store::Database::for_reading(request_.database), request_.retention);
     try {
-      if (!request_.dry_run) store::drop_logs(request_.database, logs);
-      result_.runs_with_logs = static_cast<int>(logs.runs.size());
-      result_.log_bytes = logs.bytes;
+      if (!request_.dry_run) store::drop_content(request_.database, old);
+      result_.runs_with_logs = static_cast<int>(old.runs.size());
+      result_.log_bytes = old.bytes;
+      result_.uploads = old.uploads.size();
     } catch (const std::runtime_error& error) {
       result_.error = store::message_of(error);
     }

@@ -78,9 +78,12 @@ std::string gc_text(const GcResult& result) {
     ++removed;
     bytes += size;
   }
-  return text + fmt::format("{} {} run director{} ({}) and the stored logs of {} ({}); all results stay.\n",
-                            verb, removed, removed == 1 ? "y" : "ies", size_text(bytes),
-                            sys::count_of(result.runs_with_logs, "run"), size_text(result.log_bytes));
+  return text + fmt::format("{} {} run director{} ({}) and the stored logs of {} ({}); {}.\n", verb, removed,
+                            removed == 1 ? "y" : "ies", size_text(bytes),
+                            sys::count_of(result.runs_with_logs, "run"), size_text(result.log_bytes),
+                            result.uploads == 0 ? "all results stay"
+                                                : fmt::format("also {}, with the results",
+                                                              sys::count_of(result.uploads, "uploaded run")));
 }
 
 std::string gc_json(const GcResult& result) {
@@ -97,6 +100,7 @@ std::string gc_json(const GcResult& result) {
                       {"dry_run", result.dry_run},
                       {"removed", std::move(removed)},
                       {"kept", std::move(kept)},
+                      {"uploads", result.uploads},
                       {"logs", {{"runs", result.runs_with_logs}, {"bytes", result.log_bytes}}}},
                      codec::Layout::indented);
 }

@@ -36,6 +36,8 @@ struct GcResult {
   // Stored runs whose logs go, and the size of those.
   int runs_with_logs = 0;
   uint64_t log_bytes = 0;
+  // Uploaded runs that go whole.
+  size_t uploads = 0;
   // Why the logs could not be dropped; empty if they were.
   std::string error;
 };

@@ -32,6 +32,8 @@ int collect(const flags::Flags& flags, Options& options) {
   if (flags.given("--keep")) retention.newest = options.keep;
   if (flags.given("--older-than"))
     retention.started_since = sys::wall_time() - seconds_in(options.older_than);
+  // A variable or the config file may name the database for every command, so only the flag counts.
+  retention.removes_uploads = sys::has(flags.typed(), "--db");
   if (!retention.newest && !retention.started_since)
     sys::fail<sys::UsageError>("say what is to go: --keep N, --older-than AGE, or both");
   if (flags.given("--runs") && !fs::is_directory(options.request.runs))
@@ -51,7 +53,7 @@ int collect(const flags::Flags& flags, Options& options) {
 
 void add_gc(flags::Flags& program) {
   flags::Flags& flags =
-      program.subcommand("gc", "Remove the files and logs of old runs, and keep their results");
+      program.subcommand("gc", "Remove the files and logs of old runs; with --db, old uploads too");
   auto& options = flags.keep<Options>();
   flags.option("--keep", "N", options.keep, 0, "Remove all but the newest N runs, and the newest N repros");
   flags.option("--older-than", "AGE", options.older_than, "Remove the runs that are older: 12h, 30d, 8w");

@@ -59,6 +59,16 @@ CheckListIds write_record(const Database& database, int64_t sequence, const mode
   return ids;
 }
 
+std::set<int64_t> check_lists_in(std::string_view packed_lines) {
+  const std::string lines = sys::decompress(packed_lines);
+  std::set<int64_t> ids;
+  for (const auto line : sys::lines(lines)) {
+    const auto role = static_cast<Role>(line[0]);
+    if (role == Role::attempt || role == Role::baseline) ids.insert(std::strtoll(&line[1], nullptr, 10));
+  }
+  return ids;
+}
+
 std::optional<model::Run> read_record(const Database& database, const std::string& id,
                                       const LineFilter& wanted) {
   Query record(database,

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "store/run_index.h"
@@ -24,6 +25,9 @@ std::string packed_header(const model::Run& run);
 // Gives the check list of each attempt.
 CheckListIds write_record(const Database& database, int64_t sequence, const model::Run& run,
                           const std::string& packed_header);
+
+// The check lists that a record names, from its `attempts` column.
+std::set<int64_t> check_lists_in(std::string_view packed_lines);
 
 // `file` is the line's test file or glob, as JSON text with its quotes.
 using LineFilter = std::function<bool(Role role, std::string_view file)>;

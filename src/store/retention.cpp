@@ -6,7 +6,10 @@
 
 #include <functional>
 #include <map>
+#include <set>
 
+#include "store/record.h"
+#include "store/runs.h"
 #include "store/sql.h"
 #include "sys/files.h"
 
@@ -64,43 +67,107 @@ void shrink(const Database& database) {
     database.sql().tryExec("PRAGMA auto_vacuum = INCREMENTAL; VACUUM");
 }
 
-}  // namespace
-
-OldLogs find_old_logs(const Database& database, const Retention& retention) {
-  OldLogs logs{.should_shrink = is_wasteful(database)};
-  std::map<bool, int> newer;
-  Query size(database, "SELECT sum(length(data)) FROM logs WHERE run = ?");
-  Query run(database, "SELECT seq, started, origin = 'repro' FROM runs ORDER BY started DESC, seq DESC");
-  while (run.next()) {
-    if (retention.keeps(newer[run.integer(2) != 0]++, run.real(1))) continue;
-    if (const auto bytes = size.with(run.integer(0)).single()) {
-      logs.runs.push_back(run.integer(0));
-      logs.bytes += *bytes;
+void drop_logs_of(const Database& database, const std::vector<int64_t>& runs) {
+  auto run = runs.begin();
+  in_steps(database, 1024, [&](int rows) {
+    // A step that is rolled back leaves rows, so the place is found anew from what was committed.
+    Query has_logs(database, "SELECT 1 FROM logs WHERE run = ?");
+    while (run != runs.end() && !has_logs.with(*run).single()) ++run;
+    Query remove(database, "DELETE FROM logs WHERE rowid IN (SELECT rowid FROM logs WHERE run = ? LIMIT ?)");
+    for (auto next = run; next != runs.end() && rows > 0; ++next) {
+      remove.with(*next, rows).run();
+      rows -= database.sql().getChanges();
     }
-  }
-  return logs;
+    return rows == 0;
+  });
 }
 
-void drop_logs(const fs::path& path, const OldLogs& logs) {
-  if (logs.runs.empty() && !logs.should_shrink) return;
+// The runs that `latest` or a branch's name can stand for.
+std::set<int64_t> named_runs(const Database& database) {
+  std::set<int64_t> runs;
+  std::set<std::pair<int64_t, bool>> seen;
+  Query run(database,
+            "SELECT run, configuration, run_configurations.verdict = 'pass' FROM run_configurations JOIN "
+            "runs ON run = seq "
+            "WHERE pull_request = '' AND origin != 'repro' ORDER BY started DESC, seq DESC");
+  while (run.next()) {
+    const bool newest = seen.emplace(run.integer(1), false).second;
+    const bool newest_green = run.integer(2) != 0 && seen.emplace(run.integer(1), true).second;
+    if (newest || newest_green) runs.insert(run.integer(0));
+  }
+  if (const auto last = Query(database,
+                              "SELECT runs.seq FROM runs JOIN locations USING (id) WHERE runs.origin != "
+                              "'repro' ORDER BY locations.seq DESC LIMIT 1")
+                            .single())
+    runs.insert(*last);
+  return runs;
+}
+
+void remove_runs(const Database& database, const std::vector<int64_t>& runs) {
+  for (const int64_t run : runs) {
+    Transaction transaction(database);
+    Query(database, "DELETE FROM locations WHERE id = (SELECT id FROM runs WHERE seq = ?)", run).run();
+    erase_run(database, run);
+    transaction.commit();
+    checkpoint(database);
+  }
+}
+
+void drop_unused_check_lists(const Database& database) {
+  std::set<int64_t> unused;
+  for (Query list(database, "SELECT id FROM check_lists"); list.next();) unused.insert(list.integer(0));
+  int64_t seen = 0;
+  const auto see_new_records = [&] {
+    for (Query record(database, "SELECT run, attempts FROM records WHERE run > ? ORDER BY run", seen);
+         record.next();) {
+      seen = record.integer(0);
+      for (const int64_t id : check_lists_in(record.bytes(1))) unused.erase(id);
+    }
+  };
+  see_new_records();
+  Query present(database, "SELECT 1 FROM check_lists WHERE id = ?");
+  in_steps(database, 1024, [&](int rows) {
+    // An upload may have taken one into use meanwhile.
+    see_new_records();
+    while (!unused.empty() && !present.with(*unused.begin()).single()) unused.erase(unused.begin());
+    Query remove(database, "DELETE FROM check_lists WHERE id = ?");
+    for (auto id = unused.begin(); id != unused.end() && rows > 0; ++id, --rows) remove.with(*id).run();
+    return rows == 0;
+  });
+}
+
+}  // namespace
+
+OldContent find_old_content(const Database& database, const Retention& retention) {
+  OldContent old{.should_shrink = is_wasteful(database)};
+  std::map<bool, int> newer;
+  Query size(database, "SELECT sum(length(data)) FROM logs WHERE run = ?");
+  Query run(database,
+            "SELECT runs.seq, started, runs.origin = 'repro', directory = '' AND runs.origin != 'import' "
+            "FROM runs JOIN locations USING (id) ORDER BY started DESC, runs.seq DESC");
+  const std::set<int64_t> spared = retention.removes_uploads ? named_runs(database) : std::set<int64_t>();
+  while (run.next()) {
+    if (retention.keeps(newer[run.integer(2) != 0]++, run.real(1))) continue;
+    if (retention.removes_uploads && run.integer(3) != 0 && !spared.contains(run.integer(0)))
+      old.uploads.push_back(run.integer(0));
+    if (const auto bytes = size.with(run.integer(0)).single()) {
+      old.runs.push_back(run.integer(0));
+      old.bytes += *bytes;
+    }
+  }
+  return old;
+}
+
+void drop_content(const fs::path& path, const OldContent& old) {
+  if (old.runs.empty() && old.uploads.empty() && !old.should_shrink) return;
   if (access(path.c_str(), W_OK) == 0) unlink(spare_of(path).c_str());
   {
     const Database database(path);
     // Otherwise each freed page is overwritten, which takes as much room in the log as it frees.
     database.sql().exec("PRAGMA secure_delete = OFF");
-    auto run = logs.runs.begin();
-    in_steps(database, 1024, [&](int rows) {
-      // A step that is rolled back leaves rows, so the place is found anew from what was committed.
-      Query has_logs(database, "SELECT 1 FROM logs WHERE run = ?");
-      while (run != logs.runs.end() && !has_logs.with(*run).single()) ++run;
-      Query remove(database,
-                   "DELETE FROM logs WHERE rowid IN (SELECT rowid FROM logs WHERE run = ? LIMIT ?)");
-      for (auto next = run; next != logs.runs.end() && rows > 0; ++next) {
-        remove.with(*next, rows).run();
-        rows -= database.sql().getChanges();
-      }
-      return rows == 0;
-    });
+    drop_logs_of(database, old.runs);
+    remove_runs(database, old.uploads);
+    if (!old.uploads.empty()) drop_unused_check_lists(database);
     shrink(database);
     checkpoint_and_truncate(database);
   }

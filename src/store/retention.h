@@ -14,6 +14,8 @@ struct Retention {
   std::optional<int> newest;
   // A Unix time.
   std::optional<double> started_since;
+  // Uploads that are past a limit go whole, and not only their logs.
+  bool removes_uploads = false;
 
   // `place` is 0 for the newest run, and for the newest repro: repros are counted apart.
   bool keeps(int place, double started) const {
@@ -21,17 +23,21 @@ struct Retention {
   }
 };
 
-struct OldLogs {
+struct OldContent {
+  // Those whose logs go, and the size of the logs.
   std::vector<int64_t> runs;
   uint64_t bytes = 0;
+  std::vector<int64_t> uploads;
   // An earlier gc left much of the file unused, since it was killed or lacked the room.
   bool should_shrink = false;
 };
 
-OldLogs find_old_logs(const Database& database, const Retention& retention);
-// Their results, failures and excerpts stay, and the file shrinks. It works beside a server, and on a full
-// disk, where it begins with the spare room.
-void drop_logs(const fs::path& database, const OldLogs& logs);
+// It spares the newest upload of each configuration, and its newest green one, so each RUN name keeps its
+// meaning.
+OldContent find_old_content(const Database& database, const Retention& retention);
+// A run that loses only its logs keeps its results, failures and excerpts. The file shrinks. It works beside
+// a server, and on a full disk, where it begins with the spare room.
+void drop_content(const fs::path& database, const OldContent& old);
 
 // Even deleting from a database takes room. This sets some aside in FILE-spare, if the disk has enough.
 void keep_spare_room(const fs::path& database);

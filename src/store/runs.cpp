@@ -19,13 +19,6 @@ std::optional<int64_t> sequence_of(const Database& database, const std::string& 
   return Query(database, "SELECT seq FROM runs WHERE id = ?", id).single();
 }
 
-void erase_run(const Database& database, int64_t run) {
-  for (const char* table : {"records", "logs", "run_configurations", "results", "trials"}) {
-    Query(database, fmt::format("DELETE FROM {} WHERE run = ?", table).c_str(), run).run();
-  }
-  Query(database, "DELETE FROM runs WHERE seq = ?", run).run();
-}
-
 }  // namespace
 
 void note_location(const Database& database, const model::Run& run, const fs::path& directory) {
@@ -95,6 +88,13 @@ void save_run(const Database& database, const model::JudgedRun& judged, const Lo
   index_expectations(database, judged);
   transaction.commit();
   keep_spare_room(database.path());
+}
+
+void erase_run(const Database& database, int64_t run) {
+  for (const char* table : {"records", "logs", "run_configurations", "results", "trials"}) {
+    Query(database, fmt::format("DELETE FROM {} WHERE run = ?", table).c_str(), run).run();
+  }
+  Query(database, "DELETE FROM runs WHERE seq = ?", run).run();
 }
 
 bool has_run(const Database& database, const std::string& id) {

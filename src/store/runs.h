@@ -25,6 +25,8 @@ LogSource stored_logs(const Database& database, const std::string& run_id);
 // A summary, unless it is empty, is kept for store/summaries.h.
 void save_run(const Database& database, const model::JudgedRun& judged, const LogSource& logs,
               const std::string& summary = {});
+// For this folder, inside a transaction. What the run shares with others stays.
+void erase_run(const Database& database, int64_t run);
 bool has_run(const Database& database, const std::string& id);
 std::optional<model::Run> load_run(const Database& database, const std::string& id);
 // Those that can apply to the files decide their statuses. Saying which entry nearly matches takes all.

@@ -172,6 +172,23 @@ def test_a_running_server_s_database_shrinks_and_local_runs_stay(ws, auto_vacuum
     assert server.run_ids() == ids and run.exists()
 
 
+def test_old_uploads_leave_a_server_but_for_those_that_a_name_stands_for(ws):
+    server = Server(ws)
+    for number, outcome in enumerate(["pass", "pass", "fail", "fail"]):
+        ws.add("a", f"pass only{number}; {outcome} x")
+        ws.run("gdb.t", "--retries", 0, "--upload", server.url, env=WITH_TOKEN, exit=None)
+    ids = server.run_ids()
+    database = ws.root / "server.sqlite"
+    assert ws.json("gc", "--keep", 0, "--dry-run", env={"DEJAROC_DB": str(database)})["uploads"] == 0
+    assert "also 2 uploaded runs" in ws.call("gc", "--db", database, "--keep", 0, "--dry-run")
+    assert server.run_ids() == ids
+    assert ws.json("gc", "--db", database, "--keep", 0)["uploads"] == 2
+    assert server.run_ids() == [ids[0], ids[2]]
+    assert "2 checks passed" in ws.call("report", f"{server.url}/runs/{ids[2]}")
+    with closing(sqlite3.connect(database)) as connection:
+        assert connection.execute("SELECT count(*) FROM check_lists").fetchone() == (2,)
+
+
 def test_what_an_earlier_gc_left_unused_is_given_back(ws):
     ws.call("import", write_noisy_sum(ws, 1))
     database = ws.root / ".dejaroc/db.sqlite"
