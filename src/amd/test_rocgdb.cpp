@@ -6,6 +6,7 @@
 #include "amd/files.h"
 #include "amd/layout.h"
 #include "amd/test_rocgdb_flags.h"
+#include "dejagnu/long_logs.h"
 #include "dejagnu/suite.h"
 #include "doctor/doctor.h"
 #include "gpu/devices.h"
@@ -20,6 +21,7 @@
 #include "report/wording.h"
 #include "runner/evidence.h"
 #include "sys/machine.h"
+#include "sys/mapped_file.h"
 #include "sys/user_file.h"
 #include "xfail/expectations.h"
 
@@ -160,11 +162,14 @@ std::string how_to_accept(const RocgdbOptions& options, const model::JudgedRun& 
 }
 
 void print_results(const RocgdbOptions& options, const model::JudgedRun& judged) {
-  constexpr size_t kMostLogLines = 5000;
+  constexpr size_t kLongestPrinted = 400'000;
   const model::JobResults failed = judge::with_status(judged.judgement, model::Status::failed);
   for (const auto* job : options.skip_failed_test_log ? model::JobResults() : failed) {
+    model::Attempt attempt{.failures = job->deciding->failures};
+    const sys::MappedFile whole(judged.directory / log_of(*job->deciding));
+    const std::string log = dejagnu::cut_around_failures(whole.text(), attempt, kLongestPrinted);
     say(section("Contents of gdb.log: " + sys::printable(label_of(job->key()))) +
-        report::quoted(sys::read_if_there(judged.directory / log_of(*job->deciding)), "", kMostLogLines));
+        report::quoted(log, "", log.size()));
   }
   say(analysis(judged.judgement, options.group_results ? Listing::grouped : Listing::flat));
   if (!failed.empty())

@@ -2,12 +2,15 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
+#include <new>
 #include <set>
 
 #include "judge/verdict.h"
 #include "pages/run_summary.h"
 #include "store/run_directory.h"
 #include "store/runs.h"
+#include "sys/machine.h"
 #include "sys/unpack.h"
 #include "xfail/expectations.h"
 
@@ -15,6 +18,9 @@ namespace archive {
 namespace {
 
 constexpr size_t kLargestSum = 1024 * sys::kMegabyte;
+constexpr size_t kMostSumLines = 20'000'000;
+// What a line takes as a view, a message and a check, beside its text.
+constexpr size_t kBytesForEachLine = 200;
 constexpr size_t kLargestLog = 4096 * sys::kMegabyte;
 constexpr std::array<std::string_view, 4> kPackings = {"", ".gz", ".xz", ".zst"};
 
@@ -56,14 +62,26 @@ bool is_stored(const store::Database& database, const model::Run& run) {
   return stored && stored->attempts.size() >= run.attempts.size();
 }
 
+std::optional<dejagnu::SumRun> read_within_memory(const fs::path& sum, const fs::path& log,
+                                                  const std::string& toolchain) {
+  const size_t usable = sys::usable_memory();
+  try {
+    std::string text = sys::read_unpacked(sum, kLargestSum);
+    const auto lines = static_cast<size_t>(std::ranges::count(text, '\n'));
+    if (lines > kMostSumLines) sys::fail("{} has more than the limit of {} lines", sum, kMostSumLines);
+    sys::require_memory(2 * text.size() + lines * kBytesForEachLine, sum, usable);
+    return dejagnu::read_sum(std::move(text), log.empty() ? "" : sys::read_unpacked(log, kLargestLog),
+                             toolchain);
+  } catch (const std::bad_alloc&) {
+    sys::fail("{}{} is too large for the memory here", sum, log.empty() ? "" : " with its log");
+  }
+}
+
 }  // namespace
 
 dejagnu::SumRun read_sum_file(const fs::path& sum, const fs::path& log, const std::string& toolchain) {
   if (stem_of(sum, ".log")) sys::fail("{} is a log; give its .sum, and the log is read with it", sum);
-  std::string text = sys::read_unpacked(sum, kLargestSum);
-  const fs::path log_path = log.empty() ? log_beside(sum) : log;
-  auto read = dejagnu::read_sum(std::move(text),
-                                log_path.empty() ? "" : sys::read_unpacked(log_path, kLargestLog), toolchain);
+  auto read = read_within_memory(sum, log.empty() ? log_beside(sum) : log, toolchain);
   if (!read) sys::fail("{} is not a DejaGnu .sum: it has no heading, result or Summary", sum);
   if (struct stat info{}; read->run.started == 0 && stat(sum.c_str(), &info) == 0) {
     read->run.started = static_cast<double>(info.st_mtime);
@@ -106,9 +124,7 @@ Imported import_results(const store::Database& database, const fs::path& path, c
   }
   for (const auto& [key, value] : request.labels) run.labels[key] = value;
   Imported imported{judge::judged(std::move(run), is_directory ? as_typed(path) : fs::path()), true};
-  const store::LogSource sum_logs = [&](const std::string& name) {
-    return read.logs[name].substr(0, store::kLongestLog);
-  };
+  const store::LogSource sum_logs = [&](const std::string& name) { return read.logs[name]; };
   store::save_run(database, imported.judged, is_directory ? store::logs_in(path) : sum_logs,
                   pages::summary_to_keep(imported.judged));
   return imported;

@@ -1,4 +1,6 @@
 #include "archive/import_results.h"
+
+#include <new>
 #include "archive/upkeep_report.h"
 #include "cli/commands.h"
 #include "flags/common_flags.h"
@@ -28,14 +30,21 @@ int import_all(Options& options) {
   // One bad file among years of results must not keep out the rest.
   std::vector<archive::ImportLine> lines;
   for (const auto& path : paths) {
+    const auto refuse = [&](const std::string& why) {
+      lines.push_back({.path = path, .error = why});
+      report::print(stderr, fmt::format("dejaroc: error: {}\n", sys::printable(why)));
+    };
     try {
       const archive::Imported imported = archive::import_results(database, path, request);
       lines.push_back(archive::import_line(path, imported.judged));
       lines.back().stored = imported.stored;
       if (options.format == flags::Format::text) report::print(stdout, archive::import_text(lines.back()));
     } catch (const sys::Error& error) {
-      lines.push_back({.path = path, .error = error.what()});
-      report::print(stderr, fmt::format("dejaroc: error: {}\n", sys::printable(error.what())));
+      refuse(error.what());
+    } catch (const std::bad_alloc&) {
+      refuse(fmt::format("{} is too large for the memory here", path));
+    } catch (const fs::filesystem_error& error) {
+      refuse(fmt::format("cannot read {}: {}", path, error.code().message()));
     }
   }
   if (options.format == flags::Format::json) report::print(stdout, archive::import_json(lines));

@@ -21,7 +21,7 @@ constexpr double kKillWait = 30;
 std::string last_words(const fs::path& log) {
   if (!fs::exists(log))
     return fmt::format("it left no {}; --out must be on a file system that the nodes share", log);
-  const std::string text = sys::read_if_there(log);
+  const std::string text = sys::read_tail(log, sys::kMegabyte);
   const auto lines = sys::lines(sys::trim(text));
   const auto error =
       std::find_if(lines.rbegin(), lines.rend(), [](auto line) { return sys::contains(line, "error: "); });

@@ -66,9 +66,9 @@ void from_json(const Json& json, JobKey& value) {
 }
 
 DEFINE_JSON(Failure, kind, check, ordinal, position, cause, command, detail, log_line)
-DEFINE_JSON(Attempt, job, number, standing, complete, host, worker, started, seconds, waited, cpu_seconds,
-            timeout, gpus, alone, passes_on_gpu, reused_from, missing_compiler, text_hash, probed,
-            failed_probes, notes, symptoms, evidence, failures, checks)
+DEFINE_JSON(Attempt, job, number, standing, account, complete, host, worker, started, seconds, waited,
+            cpu_seconds, timeout, gpus, alone, passes_on_gpu, reused_from, missing_compiler, text_hash,
+            probed, failed_probes, notes, symptoms, evidence, failures, checks)
 DEFINE_JSON(When, toolchain, board, flags, check_type, gpu, branch, compiler, debugger, labels)
 DEFINE_JSON(Expectation, file, checks, pattern, kinds, cause, when, expect, reason, bug, owner, expires)
 DEFINE_JSON(ExpectationList, name, version, entries)

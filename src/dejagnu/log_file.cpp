@@ -64,7 +64,8 @@ LogSections split_log(std::string_view log, std::string_view tool) {
     const auto new_board = at == 0 || log[at - 1] == '\n' ? running_board(line) : std::nullopt;
     if (!path && !new_board) continue;
     if (open != nullptr) open->remove_suffix(log.size() - at);
-    open = path ? &sections[{board, file_in_suite(*path, tool)}].emplace_back(log.substr(at)) : nullptr;
+    open = path ? &sections[{board_name(board), file_in_suite(*path, tool)}].emplace_back(log.substr(at))
+                : nullptr;
     if (!path) board = *new_board;
   }
   return sections;
@@ -89,8 +90,9 @@ std::vector<Record> records_of(const std::vector<std::string_view>& messages, st
   const auto offsets = locate(messages, log);
   // A message that the log lacks stays behind the one before it.
   std::vector<std::pair<size_t, size_t>> order;
+  const bool log_has_complaints = sys::contains(log, kCompileFailed);
   for (size_t i = 0; i < messages.size(); ++i) {
-    if (!messages[i].starts_with(kCompileFailed) || !sys::contains(log, kCompileFailed))
+    if (!messages[i].starts_with(kCompileFailed) || !log_has_complaints)
       order.emplace_back(offsets[i].value_or(order.empty() ? 0 : order.back().first), i);
   }
   std::sort(order.begin(), order.end());

@@ -8,8 +8,9 @@
 // What the .log beside an imported .sum adds to it.
 namespace dejagnu {
 
-// The log of each test file, by board and by the file's name in the suite. A file that ran twice has two.
-using LogSections = std::map<std::pair<std::string_view, std::string_view>, std::vector<std::string_view>>;
+// The log of each test file, by board_name and by the file's name in the suite. A file that ran twice has
+// two.
+using LogSections = std::map<std::pair<std::string, std::string_view>, std::vector<std::string_view>>;
 LogSections split_log(std::string_view log, std::string_view tool);
 
 // The seconds of "testcase PATH completed in N seconds", the only proof that a file reached its end.

@@ -26,21 +26,17 @@ Prompt last_prompt(std::string_view text) {
   constexpr std::string_view kTail = "gdb) ";
   for (size_t at = text.rfind(kTail); at != std::string_view::npos && at > 0;
        at = text.rfind(kTail, at - 1)) {
-    const size_t line = text.rfind('\n', at) + 1;
+    const size_t from = at - std::min<size_t>(at, 8);
+    const size_t line = from + text.substr(from, at - from).rfind('\n') + 1;
     if (text[line] == '(' && at - line < 8) return {line, at + kTail.size()};
   }
   return {};
 }
 
-std::string without_returns(std::string_view text) {
-  std::string out(sys::trim(text));
-  std::erase(out, '\r');
-  return out;
-}
-
 }  // namespace
 
 Exchange last_exchange(std::string_view log, std::string_view sent) {
+  constexpr size_t kLongestCommand = 65536;
   Prompt prompt = last_prompt(log);
   const bool answered = prompt.begin != std::string_view::npos && sys::trim(log.substr(prompt.end)).empty();
   if (answered) {
@@ -50,7 +46,7 @@ Exchange last_exchange(std::string_view log, std::string_view sent) {
   Exchange exchange{.command = std::string(sys::trim(sent)), .offset = prompt.end};
   std::string_view reply = log.substr(prompt.end);
   if (exchange.command.empty() && (answered || prompt.end > 0)) {
-    exchange.command = sys::trim(reply.substr(0, reply.find('\n')));
+    exchange.command = sys::trim(reply.substr(0, std::min(reply.find('\n'), kLongestCommand)));
   }
   // The suite's own chatter may stand before the echo of the command.
   const size_t echo = exchange.command.empty() ? std::string_view::npos : reply.find(exchange.command);
@@ -58,7 +54,7 @@ Exchange last_exchange(std::string_view log, std::string_view sent) {
     exchange.offset += echo;
     reply.remove_prefix(echo + exchange.command.size());
   }
-  exchange.reply = without_returns(reply);
+  exchange.reply = sys::trim(reply);
   return exchange;
 }
 

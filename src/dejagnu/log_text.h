@@ -7,7 +7,8 @@ namespace dejagnu {
 
 struct Exchange {
   std::string command;
-  std::string reply;
+  // A part of the given text, which may be huge.
+  std::string_view reply;
   // Where in the given text it begins.
   size_t offset = 0;
 };

@@ -1,9 +1,9 @@
 #include "dejagnu/merged_files.h"
 
-#include <fcntl.h>
+#include <algorithm>
 
-#include <utility>
-
+#include "dejagnu/long_logs.h"
+#include "dejagnu/own_sum.h"
 #include "sys/clock.h"
 #include "sys/files.h"
 
@@ -13,10 +13,6 @@ namespace {
 using model::JobResult;
 using Boards = std::map<std::string, std::vector<const JobResult*>>;
 using Counts = model::Tally<model::Outcome>;
-
-std::string on_one_line(const std::string& text) {
-  return sys::replace_all(sys::replace_all(text, "\n", "\\n"), "\r", "\\r");
-}
 
 std::string heading(const model::Run& run, const Boards& boards) {
   const std::string machine = run.environment.system.substr(run.environment.system.rfind(' ') + 1);
@@ -38,41 +34,15 @@ std::string summary(const Counts& counts, std::string_view scope) {
   return text;
 }
 
-std::string sum_lines(const JobResult& job) {
-  if (job.deciding == nullptr) {
-    return fmt::format("{}: {}\n", job.status == model::Status::not_run ? "ERROR: not run" : "NOTE: skipped",
-                       on_one_line(job.reason));
-  }
-  const model::Attempt& attempt = *job.deciding;
-  std::string text;
-  auto failure = attempt.failures.begin();
-  for (size_t i = 0; i <= attempt.checks.size(); ++i) {
-    for (; failure != attempt.failures.end() && failure->position <= static_cast<int>(i); ++failure) {
-      if (failure->check) continue;
-      text += fmt::format("{}{}\n", failure->kind == model::Kind::build ? "gdb compile failed, " : "ERROR: ",
-                          on_one_line(failure->cause));
-    }
-    if (i == attempt.checks.size()) break;
-    const model::Check& check = attempt.checks[i];
-    text += fmt::format("{}: {}:{}{}\n", name_of(check.outcome), attempt.job.file,
-                        check.name.empty() ? "" : " ", on_one_line(check.name));
-  }
-  for (const auto& note : attempt.notes) text += on_one_line(note) + "\n";
-  return text;
-}
-
-// Copies an attempt's log without its own heading and Summary, a piece at a time: a log may be huge.
-void copy_log_body(const fs::path& path, sys::AtomicFile& merged) {
-  if (!fs::exists(path)) return;
-  const sys::Fd log = sys::open_file(path, O_RDONLY);
-  std::string piece = sys::read_some(log, sys::kMegabyte);
-  if (const size_t running = piece.find(".exp ...\n"); running != std::string::npos)
-    piece.erase(0, running + 9);
-  for (std::string next; !(next = sys::read_some(log, sys::kMegabyte)).empty();) {
-    merged.write(std::exchange(piece, next));
-  }
-  piece = piece.substr(0, piece.rfind("\n\t\t=== gdb Summary ==="));
-  merged.write(piece.ends_with('\n') ? piece : piece + "\n");
+// An attempt's log without its own heading and Summary.
+std::string log_body(const fs::path& path) {
+  constexpr std::string_view kRunningEnd = ".exp ...\n";
+  std::string log = read_log(path);
+  if (const size_t running = log.find(kRunningEnd); running != std::string::npos)
+    log.erase(0, running + kRunningEnd.size());
+  log.resize(std::min(log.size(), log.rfind("\n\t\t=== gdb Summary ===")));
+  if (!log.empty() && !log.ends_with('\n')) log += '\n';
+  return log;
 }
 
 void write_toolchain(const model::Run& run, const Boards& boards, const fs::path& run_directory,
@@ -85,15 +55,16 @@ void write_toolchain(const model::Run& run, const Boards& boards, const fs::path
     log.write(text);
   };
   write_both(heading(run, boards));
+  sum.write(fmt::format("{}\n", kOwnSumMark));
   Counts total;
   for (const auto& [board, jobs] : boards) {
     write_both(fmt::format("Running target {}\n", board));
     Counts counts;
     for (const JobResult* job : jobs) {
       write_both(fmt::format("Running {} ...\n", on_one_line(run.settings.suite / job->key().file)));
-      sum.write(sum_lines(*job));
+      sum.write(own_sum_lines(*job));
       if (job->deciding == nullptr) continue;
-      copy_log_body(run_directory / log_of(*job->deciding), log);
+      log.write(log_body(run_directory / log_of(*job->deciding)));
       counts += tally(job->deciding->checks);
     }
     if (boards.size() > 1) write_both(summary(counts, " for " + board));

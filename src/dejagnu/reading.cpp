@@ -5,6 +5,8 @@
 
 #include "dejagnu/builds.h"
 #include "dejagnu/log_text.h"
+#include "dejagnu/long_logs.h"
+#include "dejagnu/own_sum.h"
 
 namespace dejagnu {
 namespace {
@@ -18,18 +20,6 @@ constexpr size_t kLongestDetail = 4000;
 // The log holds the rest.
 constexpr size_t kFailuresWithDetail = 50;
 constexpr size_t kMostNotes = 20;
-constexpr size_t kLongestExchange = 65536;
-
-bool says_debugger_is_gone(std::string_view error) {
-  return error.starts_with("GDB process no longer exists");
-}
-
-// What the suite says while it still tries to use a debugger that is gone.
-bool is_echo_of_crash(std::string_view error) {
-  return error.starts_with("Couldn't send") || error.starts_with("Could not resync") ||
-         error.starts_with("Process no longer exists") || says_debugger_is_gone(error) ||
-         (sys::contains(error, "spawn id") && sys::contains(error, "not open"));
-}
 
 class Reader {
  public:
@@ -53,12 +43,7 @@ class Reader {
   void finish() {
     settle_death();
     settle_builds();
-    if (!attempt_.failures.empty()) {
-      const auto ids = identify(attempt_.checks);
-      for (auto& failure : attempt_.failures) {
-        if (failure.check) failure.ordinal = ids[failure.position].ordinal;
-      }
-    }
+    identify_failures(attempt_);
   }
 
  private:
@@ -71,6 +56,9 @@ class Reader {
       read_result(result->outcome, without_file_prefix(result->name, attempt_.job.file));
     } else if (message.starts_with("Running ")) {
       begin_segment();
+    } else if (auto stated = read_stated_failure(message)) {
+      settle_death();
+      add(std::move(stated->failure));
     } else if (message.starts_with("ERROR:")) {
       read_error(sys::trim(message.substr(6)));
     } else if (message.starts_with(kCompileFailed)) {
@@ -101,6 +89,7 @@ class Reader {
   // The next exchange begins after the line that is being read.
   void begin_segment() {
     sent_.clear();
+    if (offset_ == 0) return;
     segment_begin_ =
         offset_ < log_.size() ? std::min(log_.find('\n', offset_), log_.size() - 1) + 1 : offset_;
   }
@@ -126,7 +115,7 @@ class Reader {
       failure.cause = "the expected reply did not come in time";
     } else if (name.ends_with("(eof)") || name.ends_with("(EOF)")) {
       failure.kind = Kind::crash;
-      failure.cause = "GDB process no longer exists";
+      failure.cause = kDebuggerGone;
     }
     add(std::move(failure));
   }
@@ -149,7 +138,7 @@ class Reader {
       crash_ = death_->cause = tidy(crash.empty() ? text : crash, kLongestCause);
     } else {
       settle_death();
-      if (text.starts_with("tcl error sourcing")) tcl_error_ = TclError::announced;
+      if (text.starts_with(kTclErrorSourcing)) tcl_error_ = TclError::announced;
       const std::string cause = tidy(sys::first_line(text), kLongestCause);
       const std::string whole = tidy(text, kLongestDetail);
       add({.kind = Kind::error,
@@ -191,10 +180,11 @@ class Reader {
   }
 
   Failure build_failure(const Compile& compile) {
+    const std::string error = compiler_error_line(compile.output);
     return {.kind = Kind::build,
             .position = compile.position,
-            .cause = tidy(compiler_error_line(compile.output), kLongestCause),
-            .detail = tidy(compile.output, kLongestDetail),
+            .cause = tidy(error, kLongestCause),
+            .detail = detail_of(compile.output, error),
             .log_line = line_at(compile.log_offset)};
   }
 
@@ -221,20 +211,22 @@ class Reader {
 
   Failure explain_exchange() {
     const size_t end = std::min(offset_, log_.size());
-    const size_t begin = std::max(std::min(segment_begin_, end), end - std::min(end, kLongestExchange));
+    const size_t begin = std::min(segment_begin_, end);
     const Exchange exchange = last_exchange(log_.substr(begin, end - begin), sent_);
     Failure failure{.command = tidy(exchange.command, kLongestCause)};
     // With no command, the text is whatever the suite logged, and not a reply.
-    if (!exchange.command.empty()) failure.cause = tidy(sys::first_line(exchange.reply), kLongestCause);
-    failure.detail = tidy(exchange.reply, kLongestExchange);
+    if (!exchange.command.empty())
+      failure.cause = tidy(sys::first_line(exchange.reply.substr(0, kLongestDetail)), kLongestCause);
+    failure.detail = detail_of(exchange.reply, crash_line(exchange.reply));
+    std::erase(failure.detail, '\r');
     failure.log_line = line_at(exchange.command.empty() ? offset_ : begin + exchange.offset);
     return failure;
   }
 
   Failure& add(Failure failure) {
     failure.position = static_cast<int>(attempt_.checks.size());
-    failure.detail = sys::shorten(
-        failure.detail, attempt_.failures.size() < kFailuresWithDetail ? kLongestDetail : kLongestCause);
+    if (attempt_.failures.size() >= kFailuresWithDetail)
+      failure.detail = sys::shorten(failure.detail, kLongestCause);
     return attempt_.failures.emplace_back(std::move(failure));
   }
 
@@ -246,6 +238,10 @@ class Reader {
     line_ += offset >= line_offset_ ? newlines(line_offset_, offset) : -newlines(offset, line_offset_);
     line_offset_ = offset;
     return line_;
+  }
+
+  std::string detail_of(std::string_view text, std::string_view telling) const {
+    return apply_masks(cut_around(text, telling, kLongestDetail), masks_);
   }
 
   std::string tidy(std::string_view text, size_t limit) const {
@@ -269,6 +265,18 @@ class Reader {
 };
 
 }  // namespace
+
+bool says_debugger_is_gone(std::string_view error) { return error.starts_with(kDebuggerGone); }
+
+bool is_echo_of_crash(std::string_view error) {
+  return error.starts_with("Couldn't send") || error.starts_with("Could not resync") ||
+         error.starts_with("Process no longer exists") || says_debugger_is_gone(error) ||
+         (sys::contains(error, "spawn id") && sys::contains(error, "not open"));
+}
+
+bool is_echo_of_tcl_error(std::string_view name) {
+  return sys::contains(name, "testcase '") && name.ends_with("' aborted due to Tcl error");
+}
 
 std::string apply_masks(std::string_view text, const std::vector<Mask>& masks) {
   std::string masked(text);

@@ -3,8 +3,6 @@
 #include <charconv>
 
 namespace dejagnu {
-namespace {
-
 std::string unescape(std::string_view field) {
   std::string text;
   text.reserve(field.size());
@@ -23,7 +21,11 @@ std::string unescape(std::string_view field) {
   return text;
 }
 
-}  // namespace
+std::string escape(std::string text) {
+  for (const auto& [from, to] : {std::pair{"\\", "\\\\"}, {"\n", "\\n"}, {"\r", "\\r"}})
+    text = sys::replace_all(std::move(text), from, to);
+  return text;
+}
 
 std::optional<Record> parse_record(std::string_view line) {
   const auto fields = sys::split(line, '\t');
@@ -41,7 +43,7 @@ std::optional<ResultLine> parse_result(std::string_view message) {
   if (colon == std::string_view::npos) return std::nullopt;
   const auto outcome = model::from_name<model::Outcome>(message.substr(0, colon));
   std::string_view name = message.substr(colon + 1);
-  if (!outcome || !(name.empty() || name.starts_with(' '))) return std::nullopt;
+  if (!outcome || !(name.empty() || name.starts_with(' ') || name.starts_with('\t'))) return std::nullopt;
   if (!name.empty()) name.remove_prefix(1);
   return ResultLine{*outcome, name};
 }

@@ -36,6 +36,10 @@ constexpr auto names_of(Record::Type /*tag*/) {
 inline constexpr std::string_view kRecordsFile = "dejaroc.records";
 inline constexpr std::string_view kGpuLock = "gpu-parallel.lock";
 
+// Any text on one line, and back, as the glue writes a field.
+std::string escape(std::string text);
+std::string unescape(std::string_view field);
+
 // Nothing if the line is no record.
 std::optional<Record> parse_record(std::string_view line);
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "dejagnu/sourcing.h"
+#include "dejagnu/sum_file.h"
 #include "sys/files.h"
 #include "sys/hash.h"
 
@@ -103,14 +104,11 @@ void add_variants(const std::string& board, sys::Strings& boards) {
   const size_t open = board.find('{');
   const size_t close = board.find('}', open);
   if (close == std::string::npos) {
-    if (!sys::has(boards, board)) boards.push_back(board);
+    if (std::string name = board_name(board); !sys::has(boards, name)) boards.push_back(std::move(name));
     return;
   }
-  std::string_view stem = std::string_view(board).substr(0, open);
-  if (stem.ends_with('/')) stem.remove_suffix(1);
   for (const auto option : sys::split(std::string_view(board).substr(open + 1, close - open - 1), ',')) {
-    add_variants(fmt::format("{}{}{}{}", stem, option.empty() ? "" : "/", option, board.substr(close + 1)),
-                 boards);
+    add_variants(fmt::format("{}/{}{}", board.substr(0, open), option, board.substr(close + 1)), boards);
   }
 }
 

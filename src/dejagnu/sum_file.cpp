@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "dejagnu/merged_files.h"
+#include "dejagnu/own_sum.h"
 #include "dejagnu/reading.h"
 
 namespace dejagnu {
@@ -104,6 +105,7 @@ class Parser {
       continued_ = true;
     } else if (is_note(line)) {
       if (in_section_) messages().push_back(line);
+      sum_.is_own = sum_.is_own || (line == kOwnSumMark && sum_.sections.empty());
     } else if (continues) {
       messages().back() = spanning(messages().back(), line);
       continued_ = true;
@@ -246,6 +248,10 @@ class Parser {
 SumFile parse_sum(std::string_view text) {
   const Lines lines = sys::lines(text);
   if (!sys::contains(text, kNewlineWarning)) return Parser().parse(lines);
+  // In dejaroc's own, every name is on one line already.
+  if (sys::contains(text, kOwnSumMark)) {
+    if (SumFile own = Parser().parse(lines); own.is_own) return own;
+  }
   // A line that looks like a result is one, unless only the other reading adds up.
   SumFile plain = Parser().parse(join_broken_names(lines, Names::plain));
   if (plain.disagreements.empty()) return plain;
@@ -262,6 +268,15 @@ std::optional<std::string_view> running_file(std::string_view line) {
 std::optional<std::string_view> running_board(std::string_view line) {
   const auto board = between(line, "Running target ", "");
   return board ? std::optional(sys::trim(*board)) : std::nullopt;
+}
+
+std::string board_name(std::string_view written) {
+  std::string name;
+  for (const char c : written) {
+    if (c != '/' || !name.ends_with('/')) name += c;
+  }
+  if (name.size() > 1 && name.ends_with('/')) name.pop_back();
+  return name;
 }
 
 std::string_view file_in_suite(std::string_view path, std::string_view tool) {

@@ -17,6 +17,8 @@ struct SumSection {
 struct SumFile {
   // It has a heading, a result or a Summary.
   bool recognised = false;
+  // dejaroc wrote it, as own_sum.h describes.
+  bool is_own = false;
   std::string_view tool;
   // The "Test run by USER on DATE" line.
   std::string_view heading;
@@ -42,6 +44,9 @@ SumFile parse_sum(std::string_view text);
 // The PATH of "Running PATH ...", or the BOARD of "Running target BOARD".
 std::optional<std::string_view> running_file(std::string_view line);
 std::optional<std::string_view> running_board(std::string_view line);
+
+// One spelling for a board: to DejaGnu, "unix//-m32/" is "unix/-m32".
+std::string board_name(std::string_view written);
 
 // The part of a path that lies under the suite: "gdb.base/break.exp".
 std::string_view file_in_suite(std::string_view path, std::string_view tool);

@@ -1,15 +1,21 @@
 #include "dejagnu/sum_run.h"
 
 #include <ctime>
+#include <tuple>
 
 #include "dejagnu/log_file.h"
 #include "dejagnu/log_text.h"
+#include "dejagnu/long_logs.h"
+#include "dejagnu/own_sum.h"
 #include "dejagnu/reading.h"
+#include "dejagnu/sorted_sum.h"
 #include "sys/clock.h"
 #include "sys/hash.h"
 
 namespace dejagnu {
 namespace {
+
+using model::Account;
 
 // DejaGnu writes local time and no zone. Taking it as UTC gives one id on every machine.
 double date_in(std::string_view heading) {
@@ -49,8 +55,8 @@ class Importer {
     if (date_in(heading) != 0 && date_in(sum_.heading) != 0 && date_in(heading) != date_in(sum_.heading)) {
       run_.remarks.push_back(fmt::format("The .log is of another run ({}), and was left out.", heading));
     } else if (log.empty()) {
-      run_.remarks.emplace_back(
-          "There is no .log, so failures show no exchange, and a file that stopped early looks whole.");
+      run_.remarks.push_back(fmt::format("There is no .log, so failures show no exchange{}.",
+                                         sum_.is_own ? "" : ", and a file that stopped early looks whole"));
     } else {
       log_ = log;
       log_sections_ = split_log(log, sum_.tool);
@@ -65,12 +71,14 @@ class Importer {
     choose_masks();
     double clock = run_.started;
     for (const auto& job : jobs) {
-      model::Attempt& attempt = run_.attempts.emplace_back(model::Attempt{
-          .job = {std::string(job.file), run_.settings.toolchains[0].name, std::string(job.board)},
-          .started = clock});
-      run_.plan.push_back({attempt.job});
-      read_job(job, attempt);
-      clock += attempt.seconds;
+      model::Job& planned = run_.plan.emplace_back(
+          model::Job{{std::string(job.file), run_.settings.toolchains[0].name, board_name(job.board)}});
+      auto attempt = sum_.is_own ? read_own_job(job, planned) : read_job(job, planned.key);
+      if (!attempt) continue;
+      keep_log(job, *attempt);
+      attempt->started = clock;
+      clock += attempt->seconds;
+      run_.attempts.push_back(std::move(*attempt));
     }
     if (sum_.cores > 0) add_cores();
     state_doubts();
@@ -95,12 +103,12 @@ class Importer {
 
   std::vector<JobText> gather_jobs() {
     std::vector<JobText> jobs;
-    std::map<std::pair<std::string_view, std::string_view>, size_t> places;
+    std::map<std::pair<std::string, std::string_view>, size_t> places;
     for (const auto& section : sum_.sections) {
       const std::string_view file = file_in_suite(section.path, sum_.tool);
       if (run_.settings.suite.empty() && file.size() < section.path.size())
         run_.settings.suite = section.path.substr(0, section.path.size() - file.size() - 1);
-      const auto [place, is_new] = places.try_emplace({section.board, file}, jobs.size());
+      const auto [place, is_new] = places.try_emplace({board_name(section.board), file}, jobs.size());
       if (is_new) jobs.push_back({section.board, file});
       JobText& job = jobs[place->second];
       job.messages.insert(job.messages.end(), section.messages.begin(), section.messages.end());
@@ -118,21 +126,35 @@ class Importer {
     if (build.size() > 1 && build != suite) masks_.push_back({build + "/", "<attempt>/"});
   }
 
-  void read_job(const JobText& job, model::Attempt& attempt) {
-    std::string log;
+  const std::vector<std::string_view>& log_sections_of(const JobText& job) {
+    return log_sections_[{board_name(job.board), job.file}];
+  }
+
+  // It lasts until the next call. Only a file that ran twice needs a copy.
+  std::string_view log_of_job(const JobText& job) {
+    const auto& sections = log_sections_of(job);
+    if (sections.size() == 1) return sections[0];
+    joined_log_.clear();
+    for (const auto section : sections) joined_log_ += section;
+    return joined_log_;
+  }
+
+  model::Attempt read_job(const JobText& job, const model::JobKey& key) {
+    model::Attempt attempt{.job = key};
     bool stopped_early = false;
-    if (const auto found = log_sections_.find({job.board, job.file}); found != log_sections_.end()) {
-      for (const std::string_view section : found->second) {
-        log += section;
-        const auto seconds = completion_in(section);
-        attempt.seconds += seconds.value_or(0);
-        const bool log_ends_here = !log_is_whole_ && section.end() == log_.end();
-        stopped_early = stopped_early || (!seconds && log_marks_ends_ && !log_ends_here);
-      }
+    for (const std::string_view section : log_sections_of(job)) {
+      const auto seconds = completion_in(section);
+      attempt.seconds += seconds.value_or(0);
+      const bool log_ends_here = !log_is_whole_ && section.end() == log_.end();
+      stopped_early = stopped_early || (!seconds && log_marks_ends_ && !log_ends_here);
     }
+    const std::string_view log = log_of_job(job);
     const bool ends_in_log = completion_in(log).has_value();
-    if (!log_.empty() && !ends_in_log && !stopped_early && !job.cut_off) ++unproven_;
-    auto records = records_of(job.messages, log);
+    if (!log_.empty() && !ends_in_log && !stopped_early && !job.cut_off && !sum_.is_own) ++unproven_;
+
+    attempt.account = !log.empty() ? Account::sum_and_log : sorted_ ? Account::sorted_sum : Account::sum;
+    auto records = records_of(
+        attempt.account == Account::sorted_sum ? with_errors_in_place(job.messages) : job.messages, log);
     if (!stopped_early && !job.cut_off) records.push_back({.type = Record::Type::end});
     attempt.checks.reserve(job.messages.size());
     read_records(records, log, masks_, attempt);
@@ -143,7 +165,38 @@ class Importer {
                                   .log_line = static_cast<int>(std::count(log.begin(), log.end(), '\n'))});
     }
     attempt.symptoms = symptoms_in(log);
-    if (!attempt.failures.empty() && !log.empty()) logs_[log_of(attempt)] = std::move(log);
+    return attempt;
+  }
+
+  // The lines say all that the judge needs. The log only adds the exchanges and the time.
+  std::optional<model::Attempt> read_own_job(const JobText& job, model::Job& planned) {
+    auto attempt = read_own_lines(job.messages, planned);
+    if (!attempt) return attempt;
+    attempt->complete = attempt->complete && !job.cut_off;
+    if (log_.empty()) return attempt;
+    const model::Attempt logged = read_job(job, planned.key);
+    attempt->seconds = logged.seconds;
+    attempt->symptoms = logged.symptoms;
+    const auto key_of = [](const model::Failure& one) {
+      return std::tuple(one.check, one.ordinal, one.check ? "" : one.cause);
+    };
+    std::map<decltype(key_of({})), const model::Failure*> explained;
+    for (const auto& failure : logged.failures) {
+      if (failure.log_line > 0) explained.emplace(key_of(failure), &failure);
+    }
+    for (auto& failure : attempt->failures) {
+      const auto found = explained.find(key_of(failure));
+      if (found == explained.end()) continue;
+      failure.command = found->second->command;
+      failure.detail = found->second->detail;
+      failure.log_line = found->second->log_line;
+    }
+    return attempt;
+  }
+
+  void keep_log(const JobText& job, model::Attempt& attempt) {
+    if (attempt.failures.empty() || log_sections_of(job).empty()) return;
+    logs_[log_of(attempt)] = cut_around_failures(log_of_job(job), attempt);
   }
 
   void add_cores() {
@@ -179,8 +232,10 @@ class Importer {
 
   std::string_view text_;
   SumFile sum_;
+  bool sorted_ = looks_sorted(sum_);
   std::string_view log_;
   LogSections log_sections_;
+  std::string joined_log_;
   bool log_is_whole_ = false;
   // A log that was filtered may have no such marks at all.
   bool log_marks_ends_ = false;

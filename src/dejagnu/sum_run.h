@@ -11,7 +11,7 @@ struct SumRun {
   // Its id comes from the .sum's content and the given toolchain. `started` is 0 if the .sum has no date.
   // `gaps` say so if the .sum is cut off or disagrees with its Summary, and `remarks` have the details.
   model::Run run;
-  // The log of each attempt that has a failure, by model::log_of.
+  // The log of each attempt that has a failure, by model::log_of, cut to kLongestLog.
   std::map<std::string, std::string> logs;
 };
 

@@ -41,6 +41,13 @@ bool same_failures(const Attempt& one, const Attempt& other) {
   });
 }
 
+void renew_identities(Attempt& attempt) {
+  const auto has_remark = [](const Failure& one) {
+    return one.check && model::bare_name(*one.check) != *one.check;
+  };
+  if (std::ranges::any_of(attempt.failures, has_remark)) identify_failures(attempt);
+}
+
 Text text_of(const Attempt& a, const Attempt& b, Text if_unknown) {
   if (a.text_hash.empty() || b.text_hash.empty()) return if_unknown;
   return a.text_hash == b.text_hash ? Text::same : Text::edited;

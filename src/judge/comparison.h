@@ -15,6 +15,9 @@ Ending ending_of(const model::Attempt& attempt);
 bool same_failure(const model::Failure& one, const model::Failure& other);
 bool same_failures(const model::Attempt& one, const model::Attempt& other);
 
+// A stored failure may have in its name what has since become a remark.
+void renew_identities(model::Attempt& attempt);
+
 // Whether two attempts ran the same test file. Only an edit may take a pass away without losing it.
 enum class Text { same, edited };
 Text text_of(const model::Attempt& a, const model::Attempt& b, Text if_unknown);

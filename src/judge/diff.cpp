@@ -4,14 +4,16 @@
 
 #include "judge/comparison.h"
 #include "judge/matcher.h"
+#include "judge/reconcile.h"
 
 namespace judge {
 namespace {
 
+using model::Attempt;
 using model::CheckId;
+using model::Failure;
 using model::JobKey;
 using model::JobResult;
-using model::JudgedFailure;
 using model::Outcome;
 
 bool is_success(Outcome outcome) {
@@ -20,17 +22,15 @@ bool is_success(Outcome outcome) {
 
 // The checks and failures that stand for a job. It is empty for a job that has none.
 struct Results {
-  explicit Results(const JobResult* job) {
-    if (job == nullptr || job->deciding == nullptr) return;
-    attempt = job->deciding;
+  explicit Results(const Attempt* deciding) : attempt(deciding) {
+    if (attempt == nullptr) return;
     ids = identify(attempt->checks);
     for (size_t i = 0; i < ids.size(); ++i) outcomes[ids[i]] = attempt->checks[i].outcome;
-    for (const auto& judged : job->failures) {
-      const model::Failure& failure = *judged.failure;
+    for (const Failure& failure : attempt->failures) {
       if (failure.check) {
-        failed_checks[{*failure.check, failure.ordinal}] = &judged;
+        failed_checks[{*failure.check, failure.ordinal}] = &failure;
       } else {
-        other_failures.push_back(&judged);
+        other_failures.push_back(&failure);
       }
     }
   }
@@ -39,7 +39,7 @@ struct Results {
     const auto found = outcomes.find(id);
     return found == outcomes.end() ? std::nullopt : std::optional(found->second);
   }
-  const JudgedFailure* failure_of(const CheckId& id) const {
+  const Failure* failure_of(const CheckId& id) const {
     const auto found = failed_checks.find(id);
     return found == failed_checks.end() ? nullptr : found->second;
   }
@@ -48,15 +48,55 @@ struct Results {
   const model::Attempt* attempt = nullptr;
   std::vector<CheckId> ids;
   std::map<CheckId, Outcome> outcomes;
-  std::map<CheckId, const JudgedFailure*> failed_checks;
-  std::vector<const JudgedFailure*> other_failures;
+  std::map<CheckId, const Failure*> failed_checks;
+  std::vector<const Failure*> other_failures;
+};
+
+// The deciding attempts of a job on both sides, made comparable. Either may be null.
+class Sides {
+ public:
+  Sides(const JobResult* before, const JobResult* after)
+      : old(before != nullptr ? before->deciding : nullptr),
+        now(after != nullptr ? after->deciding : nullptr) {
+    if (now == nullptr) return;
+    std::vector<const Failure*> failures;
+    if (old == nullptr) {
+      for (const Failure& failure : now->failures) failures.push_back(&failure);
+    } else {
+      bare_old_ = without_own_remarks(*old, *now);
+      bare_now_ = without_own_remarks(*now, *old);
+      const Reconciled& pair = pair_.emplace(bare_old_ ? *bare_old_ : *old, bare_now_ ? *bare_now_ : *now);
+      old = &pair.earlier();
+      now = &pair.later();
+      failures = pair.later_failures();
+    }
+    for (size_t i = 0; i < after->failures.size(); ++i) {
+      if (!after->failures[i].unexpected()) expected.insert(failures[i]);
+    }
+  }
+
+  const Attempt* old;
+  const Attempt* now;
+  // Those failures of `now` that the second run expects.
+  std::set<const Failure*> expected;
+
+ private:
+  std::optional<Attempt> bare_old_;
+  std::optional<Attempt> bare_now_;
+  std::optional<Reconciled> pair_;
 };
 
 class JobDiff {
  public:
   JobDiff(const JobKey& key, const JobResult* before, const JobResult* after, const Matcher& matcher,
           Diff& diff)
-      : key_(key), job_(after), old_(before), now_(after), matcher_(matcher), diff_(diff) {}
+      : key_(key),
+        job_(after),
+        sides_(before, after),
+        old_(sides_.old),
+        now_(sides_.now),
+        matcher_(matcher),
+        diff_(diff) {}
 
   void compare() {
     // Each says what the one side has that the other had too.
@@ -74,9 +114,10 @@ class JobDiff {
       }
     }
     for (const auto& id : now_.ids) compare_present(id);
-    for (const JudgedFailure* failure : now_.other_failures) {
-      if (forward && forward->is_known(*failure->failure)) continue;
-      add(old_.attempt != nullptr ? Change::broken : Change::added, nullptr, failure, failure->unexpected());
+    for (const Failure* failure : now_.other_failures) {
+      if (forward && forward->is_known(*failure)) continue;
+      add(old_.attempt != nullptr ? Change::broken : Change::added, nullptr, failure,
+          !sides_.expected.contains(failure));
     }
     for (const auto& id : old_.ids) {
       // What else an unfinished attempt lacks, it may only not have reached.
@@ -84,8 +125,8 @@ class JobDiff {
     }
     if (now_.unfinished()) return;
     const bool tested = now_.attempt != nullptr && tested_something(*now_.attempt);
-    for (const JudgedFailure* failure : old_.other_failures) {
-      if (!backward || !backward->has_counterpart(*failure->failure))
+    for (const Failure* failure : old_.other_failures) {
+      if (!backward || !backward->has_counterpart(*failure))
         add(tested ? Change::fixed : Change::vanished, nullptr, failure, false);
     }
   }
@@ -94,11 +135,11 @@ class JobDiff {
   void compare_present(const CheckId& id) {
     const auto before = old_.outcome_of(id);
     const Outcome after = *now_.outcome_of(id);
-    const JudgedFailure* old_failure = old_.failure_of(id);
-    if (const JudgedFailure* failure = now_.failure_of(id)) {
-      if (old_failure != nullptr && same_failure(*old_failure->failure, *failure->failure)) return;
-      add(before ? Change::broken : Change::added, &id, failure, failure->unexpected());
-      if (old_failure != nullptr) diff_.differences.back().kind_before = old_failure->failure->kind;
+    const Failure* old_failure = old_.failure_of(id);
+    if (const Failure* failure = now_.failure_of(id)) {
+      if (old_failure != nullptr && same_failure(*old_failure, *failure)) return;
+      add(before ? Change::broken : Change::added, &id, failure, !sides_.expected.contains(failure));
+      if (old_failure != nullptr) diff_.differences.back().kind_before = old_failure->kind;
     } else if (!before) {
       if (!old_.unfinished()) add(Change::added, &id, nullptr, false);
     } else if (is_skip(after) && !is_skip(*before)) {
@@ -123,7 +164,7 @@ class JobDiff {
     return job_->may_skip && matcher_.allows_skip(matcher_.applying_to(key_), id.name);
   }
 
-  void add(Change change, const CheckId* id, const JudgedFailure* failure, bool regression) {
+  void add(Change change, const CheckId* id, const Failure* failure, bool regression) {
     Difference difference{.change = change, .job = key_, .regression = regression};
     if (id != nullptr) {
       difference.check = id->name;
@@ -132,8 +173,8 @@ class JobDiff {
       difference.after = now_.outcome_of(*id);
     }
     if (failure != nullptr) {
-      difference.kind = failure->failure->kind;
-      difference.cause = failure->failure->cause;
+      difference.kind = failure->kind;
+      difference.cause = failure->cause;
     }
     ++diff_.counts[change];
     diff_.regressions += regression ? 1 : 0;
@@ -142,6 +183,7 @@ class JobDiff {
 
   const JobKey& key_;
   const JobResult* job_;
+  const Sides sides_;
   const Results old_;
   const Results now_;
   const Matcher& matcher_;

@@ -5,6 +5,7 @@
 
 #include "judge/comparison.h"
 #include "judge/findings.h"
+#include "judge/reconcile.h"
 #include "judge/signature.h"
 
 namespace judge {
@@ -137,9 +138,13 @@ JobJudge::JudgedAttempt JobJudge::judge_attempt(const Attempt& attempt, const En
 
   const auto found = baseline_.find(attempt.job);
   if (found == baseline_.end()) return judged;
-  const Attempt& before = *found->second;
-  const Comparison comparison(before, attempt, text_of(before, attempt, Text::edited));
-  for (auto& one : judged.failures) one.in_baseline = comparison.is_known(*one.failure);
+  const Reconciled pair(*found->second, attempt);
+  const Attempt& before = pair.earlier();
+  const Comparison comparison(before, pair.later(), text_of(before, attempt, Text::edited));
+  const auto readings = pair.later_failures();
+  for (size_t i = 0; i < readings.size(); ++i)
+    judged.failures[i].in_baseline =
+        readings[i] != nullptr ? comparison.is_known(*readings[i]) : comparison.lost().empty();
   for (const size_t place : comparison.lost())
     judged.lost_passes += matcher_.allows_skip(entries, model::bare_name(before.checks[place].name)) ? 0 : 1;
   judged.removed_passes = static_cast<int>(comparison.removed());

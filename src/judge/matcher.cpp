@@ -222,6 +222,14 @@ Matcher::List Matcher::all_covering(const Entries& entries, const model::Failure
 }
 
 const Expectation* Matcher::covering(const Entries& entries, const model::Failure& failure) const {
+  // A line of a .sum has only the first line of such a name, or else spells its line breaks.
+  if (const size_t end = failure.check.value_or("").find_first_of("\r\n"); end != std::string::npos) {
+    model::Failure listed = failure;
+    for (const std::string& name : {failure.check->substr(0, end), sys::printable(*failure.check)}) {
+      listed.check = name;
+      if (const Expectation* entry = covering(entries, listed)) return entry;
+    }
+  }
   const List first = all_covering(entries, failure, 1);
   return first.empty() ? nullptr : first[0];
 }

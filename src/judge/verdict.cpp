@@ -3,6 +3,7 @@
 #include <cmath>
 #include <set>
 
+#include "judge/comparison.h"
 #include "judge/findings.h"
 #include "judge/job_judge.h"
 #include "judge/near_misses.h"
@@ -186,6 +187,8 @@ model::Judgement judge(const model::Run& run) {
 model::JudgedRun judged(model::Run run, fs::path directory) {
   model::JudgedRun result;
   result.run = std::move(run);
+  for (auto& attempt : result.run.attempts) renew_identities(attempt);
+  for (auto& attempt : result.run.baseline) renew_identities(attempt);
   result.judgement = judge(result.run);
   note_near_misses(result.run, result.judgement);
   result.findings = findings_of(result.run, result.judgement);

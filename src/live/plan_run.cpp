@@ -181,6 +181,7 @@ void attach_baseline(model::Run& run, const std::string& name, const fs::path& d
       const model::JobKey key{job.key().file, toolchain, job.key().board};
       if (job.deciding == nullptr || !planned.contains(key)) continue;
       run.baseline.push_back({.job = key,
+                              .account = job.deciding->account,
                               .complete = job.deciding->complete,
                               .text_hash = job.deciding->text_hash,
                               .failures = job.deciding->failures,

@@ -11,6 +11,16 @@ bool tested_something(const Attempt& attempt) {
   return std::ranges::any_of(attempt.checks, [](const Check& check) { return is_tested(check.outcome); });
 }
 
+void identify_failures(Attempt& attempt) {
+  if (attempt.failures.empty()) return;
+  const auto ids = identify(attempt.checks);
+  for (auto& failure : attempt.failures) {
+    if (!failure.check || static_cast<size_t>(failure.position) >= ids.size()) continue;
+    failure.check = ids[failure.position].name;
+    failure.ordinal = ids[failure.position].ordinal;
+  }
+}
+
 std::string path_component(std::string_view name) {
   if (name.empty()) return "%";
   std::string out;

@@ -46,6 +46,11 @@ struct Failure {
 enum class Standing { counts, interrupted, spoiled };
 constexpr auto names_of(Standing /*tag*/) { return std::array{"counts", "interrupted", "spoiled"}; }
 
+// Where an attempt is known from, the fullest account first: its runner, or a .sum that another runtest
+// wrote. A parallel `make check` sorts that by name, and only the log gives the order back.
+enum class Account { runner, sum_and_log, sum, sorted_sum };
+constexpr auto names_of(Account /*tag*/) { return std::array{"runner", "sum-and-log", "sum", "sorted-sum"}; }
+
 // How the cause of a Tcl error begins.
 inline constexpr std::string_view kTclError = "Tcl error: ";
 
@@ -54,6 +59,7 @@ struct Attempt {
   JobKey job;
   int number = 1;
   Standing standing = Standing::counts;
+  Account account = Account::runner;
   // The file reached its end. If not, there is an `unfinished` failure, unless the record itself is cut off.
   bool complete = false;
   std::string host;
@@ -92,6 +98,9 @@ struct Attempt {
 };
 
 bool tested_something(const Attempt& attempt);
+
+// Gives each failure of a check the name and ordinal of the check at its position.
+void identify_failures(Attempt& attempt);
 
 // Makes any name safe as one component of a path.
 std::string path_component(std::string_view name);

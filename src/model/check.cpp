@@ -1,27 +1,44 @@
 #include "model/check.h"
 
 #include <unordered_map>
+#include <unordered_set>
 
 namespace model {
 namespace {
 
 // Other tails in parentheses, such as the "(1)" of "print f (1)", are part of the name.
 bool is_remark(std::string_view tail) {
-  constexpr std::array<std::string_view, 12> kWhole = {"GDB internal error",
-                                                       "eof",
-                                                       "EOF",
-                                                       "timeout",
-                                                       "the program exited",
-                                                       "the program is no longer running",
-                                                       "got interactive prompt",
-                                                       "got breakpoint menu",
-                                                       "shared library list corrupted",
-                                                       "probes interface failure",
-                                                       "unknown output after running",
-                                                       "unexpected output"};
-  constexpr std::array<std::string_view, 7> kBeginnings = {"PRMS ",     "PRMS: ",   "BUG ",    "timeout ",
-                                                           "timed out", "timeout,", "pattern "};
-  return sys::has(kWhole, tail) ||
+  // What the library of GDB's suite puts after the name of a check that did not pass.
+  static const std::unordered_set<std::string_view> whole = {"GDB internal error",
+                                                             "GDBserver internal error",
+                                                             "GDB died",
+                                                             "MI error",
+                                                             "eof",
+                                                             "EOF",
+                                                             "eof or timeout",
+                                                             "timeout",
+                                                             "the program exited",
+                                                             "the program is no longer running",
+                                                             "got interactive prompt",
+                                                             "got breakpoint menu",
+                                                             "shared library list corrupted",
+                                                             "probes interface failure",
+                                                             "unknown output after running",
+                                                             "unexpected output",
+                                                             "stopped at wrong place",
+                                                             "missing filename",
+                                                             "missing module",
+                                                             "out of virtual memory",
+                                                             "no thread",
+                                                             "no such process",
+                                                             "inferior not stopped",
+                                                             "incomplete note section",
+                                                             "file not found",
+                                                             "failed to resume",
+                                                             "bad file format"};
+  constexpr std::array<std::string_view, 8> kBeginnings = {
+      "PRMS ", "PRMS: ", "BUG ", "timeout ", "timed out", "timeout,", "pattern ", "box check: "};
+  return whole.contains(tail) ||
          std::ranges::any_of(kBeginnings, [&](auto beginning) { return tail.starts_with(beginning); });
 }
 

@@ -1,5 +1,7 @@
 #include "runner/driver.h"
 
+#include "dejagnu/long_logs.h"
+
 namespace runner {
 namespace {
 
@@ -37,7 +39,7 @@ class AgentDriver : public Driver {
   }
 
   void conclude(const Launch& launch, const sys::Exit& exit, std::vector<Record>& records) override {
-    const std::string output = sys::read_if_there(launch.output());
+    const std::string output = dejagnu::read_log(launch.output());
     const std::string log = details(launch, output) + "\n--- what run-test.py printed ---\n" + output;
     sys::write_file(launch.log(), log);
     size_t searched = 0;
@@ -71,7 +73,7 @@ class AgentDriver : public Driver {
     std::error_code absent;
     const bool fresh =
         fs::last_write_time(path, absent) >= fs::last_write_time(launch.scratch / kStartMark, absent);
-    return fresh ? sys::read_if_there(path) : "";
+    return fresh ? dejagnu::read_log(path) : "";
   }
 
   model::AgentSuite suite_;

@@ -9,10 +9,12 @@
 #include "runner/attempt_files.h"
 #include "runner/attempt_locks.h"
 #include "runner/evidence.h"
+#include "runner/output_caps.h"
 #include "runner/sandbox.h"
 #include "runner/sanitizers.h"
 #include "sys/clock.h"
 #include "sys/machine.h"
+#include "sys/mapped_file.h"
 
 namespace runner {
 namespace {
@@ -25,8 +27,6 @@ constexpr int kCascadeLength = 5;
 constexpr double kSlowPoll = 0.2;
 // While locks are in play, each pause may be one in which a device stands idle.
 constexpr double kQuickPoll = 0.01;
-constexpr size_t kLongestLogRead = 64 * sys::kMegabyte;
-constexpr size_t kMostRecords = 5'000'000;
 
 double to_milliseconds(double seconds) { return std::round(seconds * 1000) / 1000; }
 
@@ -145,7 +145,7 @@ class RunningAttempt : public AttemptTask {
                                         : Activity::computing);
       const bool exited = process.wait(poll_).has_value();
       keep_time();
-      for (std::string text; cut_short_.empty() && !(text = follower.new_lines()).empty();) read_lines(text);
+      follow(follower);
       const bool granted = locks_.try_grant();
       if (exited || !may_go_on()) break;
       if (granted) sys::write_file(launch_.scratch / fmt::format("dejaroc.grant.{}", ++grants_), "");
@@ -155,22 +155,36 @@ class RunningAttempt : public AttemptTask {
         cut_short_ = fmt::format("stopped at the file timeout of {} s", limit);
       }
       if (!cut_short_.empty()) {
-        save_evidence(process.root());
+        if (!capped_) save_evidence(process.root());
         break;
       }
     }
     return process.stop();
   }
 
+  void follow(sys::LineFollower& follower) {
+    for (std::string text;
+         cut_short_.empty() && followed_ <= kLargestResults && !(text = follower.new_lines()).empty();) {
+      followed_ += text.size();
+      read_lines(text);
+    }
+    const std::string cap = records_.size() > kMostRecords
+                                ? fmt::format("cut short after {} results and commands", kMostRecords)
+                                : passed_cap(launch_, context_.driver.followed_file(launch_));
+    if (cap.empty()) return;
+    cut_short_ = cap;
+    capped_ = true;
+    // Whether the file got to its end before the cap was seen is chance, and must not decide.
+    std::erase_if(records_, [](const Record& record) { return record.type == Record::Type::end; });
+  }
+
   void read_lines(std::string_view text) {
     for (const auto line : sys::lines(text)) {
       auto record = context_.driver.parse(line);
-      if (!record || !cut_short_.empty()) continue;
+      if (!record || !cut_short_.empty() || records_.size() > kMostRecords) continue;
       react_to(*record);
       records_.push_back(std::move(*record));
     }
-    if (records_.size() > kMostRecords)
-      cut_short_ = fmt::format("cut short after {} results and commands", kMostRecords);
   }
 
   void react_to(const Record& record) {
@@ -221,13 +235,8 @@ class RunningAttempt : public AttemptTask {
   void read_results(const sys::Exit& exit) {
     context_.driver.conclude(launch_, exit, records_);
     const auto masks = context_.driver.masks(launch_);
-    const bool troubled =
-        assignment_.job->gpu != GpuNeed::none || std::ranges::any_of(records_, [](const Record& record) {
-          return record.type == Record::Type::line
-                     ? !record.text.starts_with("PASS:")
-                     : record.type == Record::Type::compiled && !record.more.empty();
-        });
-    const std::string log = troubled ? sys::read_if_there(launch_.log(), kLongestLogRead) : "";
+    const sys::MappedFile whole_log(launch_.log());
+    const std::string_view log = whole_log.text();
     dejagnu::read_records(records_, log, masks, attempt_);
     if (lost_a_compiler()) {
       attempt_.failures.push_back(
@@ -237,10 +246,11 @@ class RunningAttempt : public AttemptTask {
     }
     collect_sanitizer_reports(launch_.scratch, masks, attempt_);
     note_unexpected_cores(launch_.scratch, attempt_);
-    if (!attempt_.complete) attempt_.failures.push_back(unfinished(exit, masks));
+    if (!attempt_.complete) attempt_.failures.push_back(unfinished(exit, log, masks));
     // A test may provoke these messages on purpose.
     if (!attempt_.failures.empty() || !tested_something(attempt_))
       attempt_.symptoms = dejagnu::symptoms_in(log);
+    cut_long_files(launch_, attempt_);
     if (exit.survivors > 0) {
       attempt_.notes.push_back(
           fmt::format("WARNING: {} of its processes could not be killed", exit.survivors));
@@ -261,8 +271,8 @@ class RunningAttempt : public AttemptTask {
     });
   }
 
-  model::Failure unfinished(const sys::Exit& exit, const std::vector<dejagnu::Mask>& masks) const {
-    const std::string log = sys::read_if_there(launch_.log(), kLongestLogRead);
+  model::Failure unfinished(const sys::Exit& exit, std::string_view log,
+                            const std::vector<dejagnu::Mask>& masks) const {
     model::Failure failure{.kind = model::Kind::unfinished,
                            .position = static_cast<int>(attempt_.checks.size()),
                            .cause = cut_short_,
@@ -273,9 +283,7 @@ class RunningAttempt : public AttemptTask {
     failure.cause = fmt::format("{} {} before the {} of the file", context_.driver.program_name(),
                                 exit.description(), began ? "end" : "start");
     if (!began) {
-      const std::string output = sys::read_if_there(launch_.output(), sys::kMegabyte);
-      failure.detail = dejagnu::apply_masks(
-          sys::trim(output.substr(output.size() - std::min<size_t>(output.size(), 600))), masks);
+      failure.detail = dejagnu::apply_masks(sys::trim(sys::read_tail(launch_.output(), 600)), masks);
     }
     return failure;
   }
@@ -313,7 +321,9 @@ class RunningAttempt : public AttemptTask {
   std::string last_command_;
   int grants_ = 0;
   int timeouts_in_a_row_ = 0;
+  size_t followed_ = 0;
   std::string cut_short_;
+  bool capped_ = false;
   bool started_ = false;
   bool sickened_gpu_ = false;
 };

@@ -1,9 +1,11 @@
 #include <mutex>
 
 #include "dejagnu/cross_check.h"
+#include "dejagnu/long_logs.h"
 #include "dejagnu/runtest.h"
 #include "dejagnu/suite.h"
 #include "runner/driver.h"
+#include "sys/mapped_file.h"
 
 namespace runner {
 namespace {
@@ -48,7 +50,7 @@ class DejagnuDriver : public Driver {
   void conclude(const Launch& launch, const sys::Exit& /*exit*/,
                 std::vector<dejagnu::Record>& records) override {
     // If runtest died before it opened its log, what it printed is all there is.
-    if (!fs::exists(launch.log())) sys::write_file(launch.log(), sys::read_if_there(launch.output()));
+    if (!fs::exists(launch.log())) sys::write_file(launch.log(), dejagnu::read_log(launch.output()));
     const bool began = has_record(records, dejagnu::Record::Type::begin);
     if (!began && sys::contains(sys::read_if_there(launch.output()), "couldn't load description file for")) {
       sys::fail<SetUpError>(
@@ -58,7 +60,7 @@ class DejagnuDriver : public Driver {
     }
     if (!has_record(records, dejagnu::Record::Type::end)) return;
     const std::string difference =
-        dejagnu::disagreement(records, sys::read_if_there(launch.scratch / "gdb.sum", 1024 * sys::kMegabyte),
+        dejagnu::disagreement(records, sys::MappedFile(launch.scratch / "gdb.sum").text(),
                               sys::read_tail(launch.log(), sys::kMegabyte));
     if (!difference.empty()) records.push_back({.text = "ERROR: " + difference});
   }

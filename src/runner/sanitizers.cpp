@@ -3,8 +3,9 @@
 #include <set>
 
 #include "dejagnu/log_text.h"
+#include "dejagnu/long_logs.h"
 #include "judge/signature.h"
-#include "sys/files.h"
+#include "sys/mapped_file.h"
 
 namespace runner {
 
@@ -17,12 +18,13 @@ void collect_sanitizer_reports(const fs::path& scratch, const std::vector<dejagn
   }
   std::set<std::string> seen;
   for (const auto& file : files) {
-    const std::string report =
-        dejagnu::apply_masks(sys::read_if_there(scratch / file, sys::kMegabyte), masks);
-    model::Failure failure{.kind = model::Kind::sanitizer,
-                           .position = static_cast<int>(attempt.checks.size()),
-                           .cause = sys::shorten(dejagnu::sanitizer_summary(report), 300),
-                           .detail = sys::shorten(sys::trim(report), 4000)};
+    const sys::MappedFile report(scratch / file);
+    const std::string summary = dejagnu::sanitizer_summary(report.text());
+    model::Failure failure{
+        .kind = model::Kind::sanitizer,
+        .position = static_cast<int>(attempt.checks.size()),
+        .cause = sys::shorten(dejagnu::apply_masks(summary, masks), 300),
+        .detail = dejagnu::apply_masks(dejagnu::cut_around(sys::trim(report.text()), summary, 4000), masks)};
     if (failure.cause.empty()) continue;
     attempt.evidence.push_back(file);
     if (seen.insert(judge::signature_of(failure)).second) attempt.failures.push_back(std::move(failure));

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "codec/json.h"
+#include "dejagnu/long_logs.h"
 #include "judge/matcher.h"
 #include "store/expectation_uses.h"
 #include "store/record.h"
@@ -49,7 +50,7 @@ LogSource logs_in(const fs::path& directory) {
     std::error_code error;
     const bool inside =
         !root.empty() && fs::canonical(root / name, error).native().starts_with((root / "").native());
-    return inside ? sys::read_if_there(root / name, kLongestLog) : std::string();
+    return inside ? dejagnu::read_log(root / name) : std::string();
   };
 }
 

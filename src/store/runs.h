@@ -15,8 +15,7 @@ void note_location(const Database& database, const model::Run& run, const fs::pa
 sys::Strings log_names(const model::Run& run);
 // Gives one of those files, or nothing but an empty string.
 using LogSource = std::function<std::string(const std::string& name)>;
-inline constexpr size_t kLongestLog = 16U << 20U;
-// The first kLongestLog bytes of each. Links are not followed out of the directory: it may have been
+// Each is cut to dejagnu::kLongestLog. Links are not followed out of the directory: it may have been
 // downloaded.
 LogSource logs_in(const fs::path& directory);
 LogSource stored_logs(const Database& database, const std::string& run_id);

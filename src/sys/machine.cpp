@@ -1,12 +1,14 @@
 #include "sys/machine.h"
 
 #include <sched.h>
+#include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 #include <cmath>
 #include <sstream>
 #include <thread>
+#include <vector>
 
 #include "sys/environment.h"
 #include "sys/files.h"
@@ -25,6 +27,22 @@ std::optional<int> cpu_quota(const fs::path& group) {
   return static_cast<int>(std::ceil(quota / period));
 }
 
+// The process's cgroups under a controller, with all those above them.
+std::vector<fs::path> cgroups_of(std::string_view controller, const fs::path& root,
+                                 const fs::path& membership) {
+  std::vector<fs::path> found;
+  const std::string groups = read_if_there(membership);
+  for (const auto line : lines(groups)) {
+    const auto fields = split(line, ':');
+    if (fields.size() < 3 || !(fields[1].empty() || has(split(fields[1], ','), controller))) continue;
+    for (fs::path group = fs::path(fields[2]).relative_path();; group = group.parent_path()) {
+      found.push_back(root / fields[1] / group);
+      if (group.empty()) break;
+    }
+  }
+  return found;
+}
+
 utsname kernel() {
   utsname names{};
   uname(&names);
@@ -40,16 +58,25 @@ int usable_cpus(const fs::path& cgroup_root, const fs::path& membership) {
   int cpus = sched_getaffinity(0, sizeof allowed, &allowed) == 0
                  ? CPU_COUNT(&allowed)
                  : static_cast<int>(std::thread::hardware_concurrency());
-  const std::string groups = read_if_there(membership);
-  for (const auto line : lines(groups)) {
-    const auto fields = split(line, ':');
-    if (fields.size() < 3 || !(fields[1].empty() || has(split(fields[1], ','), "cpu"))) continue;
-    for (fs::path group = fs::path(fields[2]).relative_path();; group = group.parent_path()) {
-      cpus = std::min(cpus, cpu_quota(cgroup_root / fields[1] / group).value_or(cpus));
-      if (group.empty()) break;
-    }
-  }
+  for (const auto& group : cgroups_of("cpu", cgroup_root, membership))
+    cpus = std::min(cpus, cpu_quota(group).value_or(cpus));
   return std::max(cpus, 1);
+}
+
+size_t usable_memory(const fs::path& cgroup_root, const fs::path& membership) {
+  rlimit space{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &space);
+  size_t bytes = space.rlim_cur;
+  const auto lower_to = [&](const std::string& text, size_t unit) {
+    if (size_t number = 0; std::istringstream(text) >> number) bytes = std::min(bytes, number * unit);
+  };
+  constexpr std::string_view kAvailable = "MemAvailable:";
+  const std::string info = read_if_there("/proc/meminfo");
+  if (const size_t at = info.find(kAvailable); at != std::string::npos)
+    lower_to(info.substr(at + kAvailable.size()), 1024);
+  for (const auto& group : cgroups_of("memory", cgroup_root, membership))
+    lower_to(read_if_there(group / "memory.max") + read_if_there(group / "memory.limit_in_bytes"), 1);
+  return bytes;
 }
 
 std::string host_name() { return kernel().nodename; }

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "dejagnu/own_sum.h"
 #include "dejagnu/reading.h"
 #include "judge/text_index.h"
 #include "xfail/acceptance.h"
@@ -25,12 +26,24 @@ std::pair<std::string, std::string_view> split_off_file(std::string_view name, c
   return {std::string(name.substr(0, end + 4)), sys::trim(name.substr(end + 5))};
 }
 
+// As a run masks them.
+std::string without_directories(std::string name) {
+  static const RE2 outputs(R"((^|[\s"'=])/\S*?/outputs/gdb\.)", RE2::Latin1);
+  static const RE2 suite(R"((^|[\s"'=])/\S*/testsuite/gdb\.)", RE2::Latin1);
+  RE2::GlobalReplace(&name, outputs, R"(\1<attempt>/outputs/gdb.)");
+  RE2::GlobalReplace(&name, suite, R"(\1<suite>/gdb.)");
+  return name;
+}
+
 // The kind comes from the reader of real results, so that the entry matches the same line in a run.
 Expectation exactly(std::string_view name, const std::string& file) {
   model::Attempt attempt{.job = {.file = split_off_file(name, file).first}};
-  dejagnu::read_records(std::array{dejagnu::Record{.text = fmt::format("FAIL: {}", name)}}, "", {}, attempt);
-  const model::Failure& failure = attempt.failures.at(0);
-  return {.file = attempt.job.file, .checks = {failure.check.value_or("")}, .kinds = {failure.kind}};
+  dejagnu::read_records(
+      std::array{dejagnu::Record{.text = without_directories(fmt::format("FAIL: {}", name))}}, "", {},
+      attempt);
+  Expectation entry = entry_for_failure(attempt.failures.at(0), attempt.job.file);
+  allow_failed_build(entry);
+  return entry;
 }
 
 // The first word must be whole, as in riscv-gnu-toolchain: x.c is no prefix of x.cc.
@@ -76,9 +89,17 @@ Expectation fitting(std::string_view name, const std::string& otherwise) {
   return entry;
 }
 
+Expectation for_tcl_error(const std::string& file) {
+  return {.file = file, .kinds = {Kind::error}, .cause = fmt::format("^{}", model::kTclError)};
+}
+
 // DejaGnu reports a Tcl error in three lines, of which the last is its cause.
 std::optional<Expectation> for_error(std::string_view text, const std::string& file) {
-  if (text.empty() || text.starts_with("tcl error ")) return std::nullopt;
+  if (text.empty() || text.starts_with("tcl error ") || text.starts_with("in testcase ") ||
+      text.starts_with("---"))
+    return std::nullopt;
+  if (dejagnu::says_debugger_is_gone(text))
+    return entry_for_failure({.kind = Kind::crash, .cause = std::string(text)}, file);
   return Expectation{.file = file,
                      .kinds = {Kind::error},
                      .cause = fmt::format("^({})?{}", model::kTclError, pattern_for(text).substr(1))};
@@ -86,15 +107,41 @@ std::optional<Expectation> for_error(std::string_view text, const std::string& f
 
 }  // namespace
 
+Expectation entry_for_failure(const model::Failure& failure, const std::string& file) {
+  Expectation entry{.file = file, .kinds = {failure.kind}};
+  if (failure.check) {
+    entry.checks = {*failure.check};
+  } else {
+    entry.cause = pattern_for(failure.cause);
+    // With its log, a run knows the debugger's last words.
+    if (failure.cause == dejagnu::kDebuggerGone) entry.cause += "|^Fatal signal: |^terminate called ";
+  }
+  return entry;
+}
+
+void allow_crash(Expectation& entry) {
+  if (!entry.checks.empty() && !sys::has(entry.kinds, Kind::crash)) entry.kinds.push_back(Kind::crash);
+}
+
+void allow_failed_build(Expectation& entry) {
+  static const RE2 building(R"((?i)\b(compil|build|prepare|assembl))", RE2::Latin1);
+  // Only GDB's suite passes on a compiler's complaint.
+  const bool may_be =
+      entry.file.starts_with("gdb.") && !entry.checks.empty() && entry.kinds[0] == Kind::wrong;
+  if (may_be && RE2::PartialMatch(entry.checks[0], building)) entry.kinds.push_back(Kind::build);
+}
+
 std::optional<Expectation> entry_for_line(std::string_view line, const std::string& file, Dialect dialect) {
   const size_t colon = line.find(':');
   if (colon == std::string_view::npos) return std::nullopt;
   std::string name(sys::trim(line.substr(colon + 1)));
-  // Without a file, it would excuse the error everywhere.
-  if (line.starts_with("ERROR:") && file != "*") return for_error(name, file);
+  if (const auto stated = dejagnu::read_stated_failure(line))
+    return entry_for_failure(stated->failure, std::string(stated->file));
+  if (line.starts_with("ERROR:")) return for_error(name, file);
   const auto outcome = model::from_name<model::Outcome>(line.substr(0, colon));
   if (!outcome || !(is_failing(*outcome) || (dialect == Dialect::buildbot && is_tested(*outcome))))
     return std::nullopt;
+  if (dejagnu::is_echo_of_tcl_error(name)) return for_tcl_error(split_off_file(name, file).first);
   if (dialect == Dialect::prefix) return beginning_with(name, file);
   if (dialect == Dialect::regex) return fitting(name, file);
   if (dialect != Dialect::buildbot) return exactly(name, file);

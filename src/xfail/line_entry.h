@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "model/attempt.h"
 #include "model/expectation.h"
 
 // What one line of another project's list covers.
@@ -20,5 +21,13 @@ constexpr auto names_of(Dialect /*tag*/) {
 // is no failure. Throws if it cannot be said as an entry.
 std::optional<model::Expectation> entry_for_line(std::string_view line, const std::string& file,
                                                  Dialect dialect);
+
+// It covers just that check, or else just that cause.
+model::Expectation entry_for_failure(const model::Failure& failure, const std::string& file);
+
+// These add to an entry for one check a kind that only other lines, or the log, could have shown. A failed
+// build needs a name that speaks of one.
+void allow_crash(model::Expectation& entry);
+void allow_failed_build(model::Expectation& entry);
 
 }  // namespace xfail

@@ -4,6 +4,7 @@
 
 #include "codec/expectation_text.h"
 #include "judge/matcher.h"
+#include "xfail/sum_entries.h"
 
 namespace xfail {
 namespace {
@@ -19,6 +20,11 @@ bool covers_whole_file(const Expectation& entry) {
 }  // namespace
 
 ImportedEntries read_foreign_list(std::string_view text, const std::string& source, Dialect dialect) {
+  if (const auto entries = dialect <= Dialect::exact ? entries_of_sum(text) : std::nullopt) {
+    ImportedEntries imported;
+    add_entries(imported.entries, *entries);
+    return imported;
+  }
   if (!sys::trim(text).starts_with('{')) return read_result_lines(text, source, dialect);
   if (dialect != Dialect::unstated)
     sys::fail("--dialect is for lists of result lines, and {} is JSON", source);

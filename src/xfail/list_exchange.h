@@ -6,7 +6,7 @@
 // Lists in other people's forms.
 namespace xfail {
 
-// Reads one of our lists, AMD's ignore list, or result lines.
+// Reads one of our lists, AMD's ignore list, a whole .sum, or result lines.
 ImportedEntries read_foreign_list(std::string_view text, const std::string& source,
                                   Dialect dialect = Dialect::unstated);
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -101,7 +102,10 @@ class ListReader {
     if (!any_entry_)
       sys::fail("{} is not a list in JSON, and has no line such as \"FAIL: gdb.base/x.exp: name\"", source);
     Entries entries;
-    for (auto& [key, entry] : entries_) entries.push_back(std::move(entry));
+    for (auto& [key, entry] : entries_) {
+      if (crashed_files_.contains(entry.file)) allow_crash(entry);
+      entries.push_back(std::move(entry));
+    }
     ImportedEntries imported;
     add_entries(imported.entries, entries);
     for (const auto& [count, before, after] :
@@ -163,6 +167,9 @@ class ListReader {
     auto entry = entry_for_line(line, file_, dialect_);
     if (!entry) return note(others_);
     any_entry_ = true;
+    if (line.starts_with("UNRESOLVED:") && entry->kinds[0] == model::Kind::wrong &&
+        entry->file.starts_with("gdb."))
+      crashed_files_.insert(entry->file);
     if (dialect_ == Dialect::unstated && !entry->checks.empty()) {
       require_exact_name(std::string(line));
       if (may_be_pattern(*entry, line)) note(doubtful_);
@@ -197,6 +204,9 @@ class ListReader {
   std::string tool_;
   std::string file_ = "*";
   std::map<Key, Expectation> entries_;
+  // Those of GDB's suite with an UNRESOLVED line that gives no reason. It is all that a list keeps of a
+  // debugger's death.
+  std::set<std::string> crashed_files_;
   bool any_entry_ = false;
   Count others_;
   Count expired_;
