@@ -1,5 +1,6 @@
 #include "judge/diff.h"
 
+#include <iterator>
 #include <set>
 
 #include "judge/comparison.h"
@@ -238,22 +239,35 @@ bool are_alike(const JobResult& before, const JobResult& after) {
          same_failures(*before.deciding, *after.deciding);
 }
 
-// Whether the run was asked to run the file, as far as is known. A .sum may have been asked for anything.
-bool was_asked_for(const model::Run& run, const std::string& file) {
-  return run.origin == model::Origin::import || std::ranges::any_of(run.scope, [&](const std::string& glob) {
-           return sys::glob_matches(glob, file);
-         });
-}
+// The files that a run was asked to run, as far as is known. A .sum may have been asked for anything.
+class AskedFiles {
+ public:
+  explicit AskedFiles(const model::Run& run)
+      : any_(run.origin == model::Origin::import), named_(run.scope.begin(), run.scope.end()) {
+    std::ranges::copy_if(run.scope, std::back_inserter(globs_), is_glob);
+  }
+
+  bool has(const std::string& file) const {
+    return any_ || named_.contains(file) || std::ranges::any_of(globs_, [&](const std::string& glob) {
+             return sys::glob_matches(glob, file);
+           });
+  }
+
+ private:
+  bool any_;
+  std::set<std::string_view> named_;
+  sys::Strings globs_;
+};
 
 // Why the second run's lack of a job is a gap; empty if it is none.
 std::string gap_without(const JobKey& key, const JobResult& before, const model::Run& run,
-                        const Selection& all_before, const Selection& after) {
+                        const Selection& all_before, const Selection& after, const AskedFiles& asked) {
   if (run.shard) return "not in this shard";
   if (!run.gaps.empty()) return sys::join(run.gaps, "; ");
   const bool passed = before.deciding != nullptr && tally(before.deciding->checks)[Outcome::pass] > 0;
   const bool has_toolchain = after.toolchains.contains(key.toolchain) || after.stands_for_each_of(all_before);
-  const bool missed = passed && has_toolchain && (after.imported || after.boards.contains(key.board)) &&
-                      was_asked_for(run, key.file);
+  const bool missed =
+      passed && has_toolchain && (after.imported || after.boards.contains(key.board)) && asked.has(key.file);
   return missed ? "it has passes in A, and B lacks it" : "";
 }
 
@@ -269,6 +283,7 @@ std::string gap_in(const JobResult& job) {
 Diff diff(const Side& before, const Side& after, Extent extent) {
   const Selection first(before);
   const Selection second(after);
+  const AskedFiles asked(after.judged->run);
   const Matcher matcher(after.judged->run);
   Diff result{.doubt = sys::join(after.judged->run.gaps, "; ")};
   for (const auto& [key, jobs] : pair_up(first, second)) {
@@ -277,7 +292,7 @@ Diff diff(const Side& before, const Side& after, Extent extent) {
     if (!in_both && extent == Extent::shared) continue;
     result.compared_jobs += in_both ? 1 : 0;
     std::string reason =
-        now != nullptr ? gap_in(*now) : gap_without(key, *old, after.judged->run, first, second);
+        now != nullptr ? gap_in(*now) : gap_without(key, *old, after.judged->run, first, second, asked);
     if (!reason.empty()) {
       result.gaps.push_back({key, std::move(reason)});
       if (now == nullptr || now->deciding == nullptr) continue;
