@@ -63,7 +63,9 @@ JOB_COMMANDS = [
     Command("history", f"history {FILE} --db db"),
     Command("flaky", "flaky --all --db db"),
     Command("xfail list", "xfail list --xfail known.json --db db"),
-    Command("xfail accept", f"xfail accept runs/{BROKEN} --xfail {{n}} --reason r --db {{n}}.db", 0, "known.json"),
+    Command(
+        "xfail accept", f"xfail accept runs/{BROKEN} --xfail {{n}} --reason r --db {{n}}.db", 0, "known.json"
+    ),
     Command("xfail prune", "xfail prune --xfail {n} --runs 2 --apply --db db", 0, "known.json"),
     Command("xfail export", "xfail export --xfail known.json --format json --db db"),
     Command("xfail import", "xfail import known.json --db {n}.db"),
@@ -71,7 +73,9 @@ JOB_COMMANDS = [
 ]
 RUN_COMMANDS = [
     Command("import", "import runs --db {n}.db"),
-    Command("run, to its first job", "run --testsuite suite gdb.d0 --toolchain gcc --retries 0 --db {n}", 1, "db"),
+    Command(
+        "run, to its first job", "run --testsuite suite gdb.d0 --toolchain gcc --retries 0 --db {n}", 1, "db"
+    ),
     Command("report", "report --db db --baseline branch=main", 1),
     Command("history", f"history {FILE} --all --db db"),
     Command("flaky", "flaky --all --db db"),
@@ -221,7 +225,7 @@ class Bench:
 
 
 def show_ratio(name: str, times: list[list[float]]) -> bool:
-    small, large = (min(column) for column in zip(*times, strict=True))
+    small, large = min(pair[0] for pair in times), min(pair[1] for pair in times)
     met = large < LEAST_SECONDS or large / small <= MOST_RATIO
     print(f"{small:8.3f} {large:8.3f} {large / small:6.1f}{' ' if met else '!'} {name}", flush=True)
     return met

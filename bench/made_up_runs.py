@@ -62,7 +62,7 @@ def write_run(directory: Path, number: int, files: range, checks: int, fails: Fa
     directory.mkdir(parents=True)
     (directory / "run.json").write_text(json.dumps(header | more))
     with open(directory / "attempts.jsonl", "w", encoding="utf-8") as lines:
-        for place, (file, job) in enumerate((file, job) for file in files for job in jobs_of([file])):
+        for place, (file, job) in enumerate((one, job) for one in files for job in jobs_of([one])):
             results = [["PASS", check_name(file, check)] for check in range(checks)]
             attempt = {"job": job["key"], "complete": True, "worker": place % 8, "checks": results}
             attempt |= {"started": started + place / 8, "seconds": 0.5 + file % 5 / 10}

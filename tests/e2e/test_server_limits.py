@@ -159,7 +159,9 @@ def test_a_large_runs_views_are_the_same_with_its_summary_or_with_another_builds
     reported = ws.json("report", "--db", "server.sqlite", exit=1)
     assert run["toolchains"] == reported["toolchains"]
     failed = [job for job in reported["jobs"] if job["status"] == "failed"]
-    assert [job | {"headline": shown["headline"]} for job, shown in zip(failed, jobs["jobs"], strict=True)] == jobs["jobs"]
+    assert [
+        job | {"headline": shown["headline"]} for job, shown in zip(failed, jobs["jobs"], strict=True)
+    ] == jobs["jobs"]
     sql(ws, "UPDATE summaries SET program = 'another', data = 'not to be read'")
     assert views() == [run, jobs]
     assert sql(ws, "SELECT * FROM summaries") == kept
