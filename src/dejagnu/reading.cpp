@@ -89,7 +89,8 @@ class Reader {
   // The next exchange begins after the line that is being read.
   void begin_segment() {
     sent_.clear();
-    if (offset_ == 0) return;
+    // A line that the log lacks does not lead back to its start.
+    if (offset_ == 0 && segment_begin_ > 0) return;
     segment_begin_ =
         offset_ < log_.size() ? std::min(log_.find('\n', offset_), log_.size() - 1) + 1 : offset_;
   }
