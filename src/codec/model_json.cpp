@@ -67,8 +67,8 @@ void from_json(const Json& json, JobKey& value) {
 
 DEFINE_JSON(Failure, kind, check, ordinal, position, cause, command, detail, log_line)
 DEFINE_JSON(Attempt, job, number, standing, account, complete, host, worker, started, seconds, waited,
-            cpu_seconds, timeout, gpus, alone, passes_on_gpu, reused_from, missing_compiler, text_hash,
-            probed, failed_probes, notes, symptoms, evidence, failures, checks)
+            cpu_seconds, timeout, gpus, gpu_kind, gpus_healthy, alone, passes_on_gpu, reused_from,
+            missing_compiler, text_hash, probed, failed_probes, notes, symptoms, evidence, failures, checks)
 DEFINE_JSON(When, toolchain, board, flags, check_type, gpu, branch, compiler, debugger, labels)
 DEFINE_JSON(Expectation, file, checks, pattern, kinds, cause, when, expect, reason, bug, owner, expires)
 DEFINE_JSON(ExpectationList, name, version, entries)
@@ -78,7 +78,7 @@ DEFINE_JSON(GpuSettings, devices, probe, probe_timeout, probe_before_each_file, 
 DEFINE_JSON(Settings, suite, debugger, rocm, toolchains, hip_compiler, cflags, runtest_args, check_type,
             launcher, set_variables, unset_variables, passed_variables, suppressions, timeout, retry_timeout,
             file_timeout, retries, retry_budget, retry_delay, keep_build_products, gpu, agent)
-DEFINE_JSON(Job, key, gpu, left_out, why_unrun, has_flaked, known_skips)
+DEFINE_JSON(Job, key, gpu, locking, left_out, why_unrun, has_flaked, known_skips)
 DEFINE_JSON(Shard, index, split, gpu_required_if_found)
 DEFINE_JSON(Gpu, id, vendor, uuid, model, target, driver, host)
 DEFINE_JSON(SickGpu, host, device, time, cause, last_job, previous_job)
@@ -86,7 +86,7 @@ DEFINE_JSON(BrokenTools, toolchain, cause, spoiled)
 DEFINE_JSON(Fact, name, value, digest, scope, toolchain, doubt)
 DEFINE_JSON(Environment, host, system, workers, debugger_version, debugger_hash, dejaroc_version, gpus,
             variables)
-DEFINE_JSON(Policy, strict, fail_on, gpu_required, retry_expected, retry_identical)
+DEFINE_JSON(Policy, strict, fail_on, gpu_required, retry_expected, retry_identical, declared_skips_pass)
 DEFINE_JSON(Configuration, toolchain, board, flags, check_type, gpu, branch)
 DEFINE_JSON(Run, id, origin, started, labels, environment, settings, policy, expectations, missing_files,
             plan, scope, baseline_id, survey, sick_gpus, tool_check_due, broken_tools, probe_passed, stopped,

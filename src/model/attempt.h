@@ -73,8 +73,13 @@ struct Attempt {
   int timeout = 0;
   // The ids of the devices that it could see.
   sys::Strings gpus;
+  // Their targets, as "gfx90a"; empty if unknown.
+  std::string gpu_kind;
+  // They had passed the probe, or were emulated.
+  bool gpus_healthy = false;
   // No other attempt used any device meanwhile.
   bool alone = false;
+  // The checks that passed while it held such devices.
   int passes_on_gpu = 0;
   // The run whose result this is, if the job was not run again.
   std::string reused_from;

@@ -50,7 +50,7 @@ struct JobResult {
   int removed_passes = 0;
   // It makes the verdict `fail`.
   bool fails_run = false;
-  // An expectation says that it may be skipped.
+  // It was left out, or it skipped something and entries declare all that it skipped.
   bool may_skip = false;
 
   const JobKey& key() const { return job->key; }

@@ -12,6 +12,12 @@ namespace model {
 enum class GpuNeed { none, one, all, throughout };
 constexpr auto names_of(GpuNeed /*tag*/) { return std::array{"none", "one", "all", "throughout"}; }
 
+// How a GPU job says when it uses its devices: by a lock that the runner takes over, in some other way, or
+// not at all. Only in the first case does it hold them for less than the whole attempt.
+enum class GpuLocking { known, unknown, none };
+
+constexpr auto names_of(GpuLocking /*tag*/) { return std::array{"known", "unknown", "none"}; }
+
 struct Job {
   JobKey key;
   GpuNeed gpu = GpuNeed::none;
@@ -22,6 +28,7 @@ struct Job {
   // From its JobHistory, if that was asked.
   std::optional<bool> has_flaked;
   std::string known_skips;
+  GpuLocking locking = GpuLocking::known;
 
   bool operator==(const Job&) const = default;
 };
@@ -92,6 +99,8 @@ struct Policy {
   bool retry_expected = false;
   // Goes on retrying a CPU job that has failed twice in the same way.
   bool retry_identical = false;
+  // Jobs that were all skipped, as entries say that they may be, are enough for a pass.
+  bool declared_skips_pass = false;
   bool operator==(const Policy&) const = default;
 };
 
