@@ -250,7 +250,7 @@ class RunningAttempt : public AttemptTask {
     // A test may provoke these messages on purpose.
     if (!attempt_.failures.empty() || !tested_something(attempt_))
       attempt_.symptoms = dejagnu::symptoms_in(log);
-    cut_long_files(launch_, attempt_);
+    cut_long_files(launch_, log, attempt_);
     if (exit.survivors > 0) {
       attempt_.notes.push_back(
           fmt::format("WARNING: {} of its processes could not be killed", exit.survivors));

@@ -3,7 +3,6 @@
 #include <tuple>
 
 #include "dejagnu/long_logs.h"
-#include "sys/mapped_file.h"
 
 namespace runner {
 namespace {
@@ -30,10 +29,9 @@ std::string passed_cap(const Launch& launch, const fs::path& followed_file) {
   return {};
 }
 
-void cut_long_files(const Launch& launch, model::Attempt& attempt) {
-  if (is_larger(launch.log(), dejagnu::kLongestLog))
-    sys::write_file(launch.log(),
-                    dejagnu::cut_around_failures(sys::MappedFile(launch.log()).text(), attempt));
+void cut_long_files(const Launch& launch, std::string_view log, model::Attempt& attempt) {
+  if (log.size() > dejagnu::kLongestLog)
+    sys::write_file(launch.log(), dejagnu::cut_around_failures(log, attempt));
   if (is_larger(launch.output(), dejagnu::kLongestLog))
     sys::write_file(launch.output(), dejagnu::read_log(launch.output()));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 
 #include "runner/driver.h"
 
@@ -15,6 +16,6 @@ inline constexpr size_t kLargestResults = 64 * sys::kMegabyte;
 std::string passed_cap(const Launch& launch, const fs::path& followed_file);
 
 // Cuts the files that the attempt has left to the size at which they are kept.
-void cut_long_files(const Launch& launch, model::Attempt& attempt);
+void cut_long_files(const Launch& launch, std::string_view log, model::Attempt& attempt);
 
 }  // namespace runner
