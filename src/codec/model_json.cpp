@@ -80,7 +80,7 @@ DEFINE_JSON(Settings, suite, debugger, rocm, toolchains, hip_compiler, cflags, r
             file_timeout, retries, retry_budget, retry_delay, keep_build_products, gpu, agent)
 DEFINE_JSON(Job, key, gpu, locking, left_out, why_unrun, has_flaked, known_skips)
 DEFINE_JSON(Shard, index, split, gpu_required_if_found)
-DEFINE_JSON(Gpu, id, vendor, uuid, model, target, driver, host)
+DEFINE_JSON(Gpu, id, vendor, uuid, model, target, driver, host, render_node)
 DEFINE_JSON(SickGpu, host, device, time, cause, last_job, previous_job)
 DEFINE_JSON(BrokenTools, toolchain, cause, spoiled)
 DEFINE_JSON(Fact, name, value, digest, scope, toolchain, doubt)

@@ -47,6 +47,9 @@ struct Gpu {
   std::string driver;
   // Only in a merged run, whose devices lie on several machines.
   std::string host;
+  // "renderD128", as the host's kernel names it. It tells apart the partitions of a GPU, which may share a
+  // UUID.
+  std::string render_node;
 
   bool operator==(const Gpu&) const = default;
 };
