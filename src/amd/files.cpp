@@ -1,5 +1,7 @@
 #include "amd/files.h"
 
+#include <algorithm>
+
 #include <unistd.h>
 
 #include "amd/layout.h"
@@ -8,6 +10,18 @@
 #include "sys/user_file.h"
 
 namespace amd {
+
+namespace {
+
+std::string_view status_of(const model::Attempt& attempt) {
+  if (attempt.failures.empty()) return "PASS";
+  if (std::ranges::any_of(attempt.failures, [](auto& failure) { return failure.kind == model::Kind::error; }))
+    return "ERROR";
+  const auto checks = tally(attempt.checks);
+  return checks[model::Outcome::fail] == 0 && checks[model::Outcome::unresolved] > 0 ? "UNRESOLVED" : "FAIL";
+}
+
+}  // namespace
 
 fs::path output_directory(const model::Run& run, const fs::path& run_directory) {
   const fs::path& suite = run.settings.suite;
@@ -36,10 +50,7 @@ void leave_attempt_log(const model::Run& run, const fs::path& run_directory, con
       fmt::format(
           "test: {}\ncompiler: {}\niteration: {}\nretry_number: {}\nstatus: {}\nduration_seconds: {:.3f}\n"
           "wall_clock_timeout: {}\n",
-          attempt.job.file, label, attempt.number, retry,
-          timed_out ? "TIMEOUT"
-          : failed  ? "FAIL"
-                    : "PASS",
+          attempt.job.file, label, attempt.number, retry, timed_out ? "TIMEOUT" : status_of(attempt),
           attempt.seconds, timed_out ? "True" : "False"));
 }
 

@@ -1,5 +1,6 @@
 #include "amd/options.h"
 
+#include "amd/argparse.h"
 #include "flags/common_flags.h"
 
 namespace amd {
@@ -14,7 +15,7 @@ void add_shared_flags(flags::Flags& flags, SharedOptions& options) {
   flags.flag("--incomplete-exit-3", options.incomplete_exits_3,
              "Exit 3 and not 1 when the run is incomplete, so that CI can requeue it");
   flags.command_line_only();
-  flags.group("As in AMD's script");
+  flags.group(kScriptFlags);
   flags.flag("--try-rocm-path", options.try_rocm_path, "Take the ROCm tree from ROCM_PATH");
 }
 

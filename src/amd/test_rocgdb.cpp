@@ -2,7 +2,9 @@
 
 #include <sys/resource.h>
 
+#include "amd/argparse.h"
 #include "amd/commands.h"
+#include "amd/emulation.h"
 #include "amd/files.h"
 #include "amd/layout.h"
 #include "amd/test_rocgdb_flags.h"
@@ -10,8 +12,6 @@
 #include "dejagnu/suite.h"
 #include "doctor/doctor.h"
 #include "gpu/devices.h"
-#include "host/inheritance.h"
-#include "host/tool_variables.h"
 #include "live/execute_run.h"
 #include "live/plan_run.h"
 #include "report/console.h"
@@ -29,7 +29,9 @@ namespace amd {
 namespace {
 
 void say(std::string_view text) { report::print(stderr, text); }
-void warn(std::string_view text) { say(fmt::format("[!] {}\n", sys::printable(text))); }
+void warn(std::string_view text) {
+  if (!text.empty()) say(fmt::format("[!] {}\n", sys::printable(text)));
+}
 
 void choose_places(RocgdbOptions& options, const fs::path& script) {
   host::Places& places = options.request.selection.places;
@@ -81,20 +83,15 @@ void choose_ignore_list(RocgdbOptions& options, const fs::path& script) {
   files.push_back(options.ignore_list.empty() ? usual : options.ignore_list);
 }
 
-void set_up_emulation(RocgdbOptions& options) {
-  model::Settings& settings = options.request.settings;
-  for (const auto& [profile, target] :
-       {std::pair{"mi300x", "gfx942"}, {"mi350x", "gfx950"}, {"mi450x", "gfx1250"}}) {
-    if (sys::lower(options.emulate) != profile && sys::lower(options.emulate) != target) continue;
-    settings.launcher = {"mirage", "run", "--profile", profile, "--"};
-    settings.gpu.emulated = target;
-  }
-  if (settings.launcher.empty()) {
-    sys::fail<sys::UsageError>(
-        "--emulate takes mi300x, mi350x, mi450x, gfx942, gfx950 or gfx1250, not \"{}\"", options.emulate);
-  }
-  if (settings.timeout == 0) settings.timeout = 600;
-  if (options.sanity_check) warn("--emulate ignores --sanity-check: each file gets a fresh GPU");
+void choose_workers(RocgdbOptions& options) {
+  int& workers = options.request.execution.workers;
+  if (!options.parallel) workers = 1;
+  if (options.fraction > 0) workers = std::max(1, static_cast<int>(sys::usable_cpus() * options.fraction));
+  if (options.emulate.empty() || !options.parallel) return;
+  const EmulatedWorkers emulated =
+      emulated_workers(workers, sys::usable_cpus(), static_cast<double>(sys::usable_memory()) / (1U << 30U));
+  workers = emulated.count;
+  warn(emulated.warning);
 }
 
 void set_up_sanity_check(const flags::Flags& flags, model::GpuSettings& gpu) {
@@ -118,12 +115,14 @@ void complete_request(const flags::Flags& flags, RocgdbOptions& options, const f
   apply_script_policy(options);
   allow_core_dumps();
   settings.runtest_args = sys::shell_words(options.runtestflags);
-  if (!options.emulate.empty()) set_up_emulation(options);
-  if (options.emulate.empty() && options.sanity_check) set_up_sanity_check(flags, settings.gpu);
-  if (!options.parallel) request.execution.workers = 1;
-  if (options.fraction > 0)
-    request.execution.workers = std::max(1, static_cast<int>(sys::usable_cpus() * options.fraction));
   choose_places(options, script);
+  if (!options.emulate.empty()) {
+    set_up_emulation(options.emulate, request.selection.places.rocm, settings);
+    if (options.sanity_check) warn("--emulate ignores --sanity-check: each file gets a fresh GPU");
+  } else if (options.sanity_check) {
+    set_up_sanity_check(flags, settings.gpu);
+  }
+  choose_workers(options);
   choose_tests(options);
   choose_ignore_list(options, script);
   settings.hip_compiler = "amdclang++";
@@ -178,14 +177,6 @@ void print_results(const RocgdbOptions& options, const model::JudgedRun& judged)
   say(final_status(judged));
 }
 
-void clean_up_emulator(const model::Settings& settings) {
-  // It is the launcher, and gets the same variables as before a test.
-  sys::Command command = host::behind_launcher(settings, {.variables = host::tool_variables(settings)});
-  command.argv = {"mirage", "cleanup"};
-  const auto cleanup = sys::capture(command, 120);
-  if (!cleanup.ok()) warn("mirage cleanup " + cleanup.complaint());
-}
-
 void leave_files(const RocgdbOptions& options, const model::JudgedRun& judged) {
   leave_sum_and_log(judged);
   if (!options.output_ignore_list.empty()) write_ignore_list(judged.judgement, options.output_ignore_list);
@@ -224,6 +215,8 @@ int run(const flags::Flags& flags, RocgdbOptions& options, const fs::path& scrip
             const auto* finished = std::get_if<model::AttemptFinished>(&event);
             if (finished != nullptr && (options.one_by_one || options.timing))
               leave_attempt_log(header, directory, *finished->attempt, logs);
+            if (finished != nullptr && !finished->attempt->complete && !options.emulate.empty())
+              warn(clean_up_emulator(header.settings));
             if (std::holds_alternative<model::GpuFellSick>(event) &&
                 header.settings.gpu.probe_before_each_file) {
               sys::save_user_file(logs / "dmesg.log", runner::kernel_log());
@@ -236,7 +229,7 @@ int run(const flags::Flags& flags, RocgdbOptions& options, const fs::path& scrip
             progress.clear();
             print_results(options, judged);
             github.publish(judged);
-            if (!options.emulate.empty()) clean_up_emulator(header.settings);
+            if (!options.emulate.empty()) warn(clean_up_emulator(header.settings));
             leave_files(options, judged);
             return script_exit_code(options, judged.judgement.verdict);
           }};
@@ -254,7 +247,7 @@ int test_rocgdb(const sys::Strings& arguments, const fs::path& script) {
   RocgdbOptions options;
   add_rocgdb_flags(program, options);
   program.action([&] { return run(program, options, script); });
-  return program.run(arguments);
+  return program.run(as_argparse_reads(arguments, program.outline().front().flags));
 }
 
 }  // namespace amd

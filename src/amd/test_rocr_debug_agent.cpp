@@ -1,5 +1,6 @@
 // AMD's test_rocr-debug-agent.py: one job, whose attempts are runs of the agent's run-test.py.
 
+#include "amd/argparse.h"
 #include "amd/commands.h"
 #include "amd/layout.h"
 #include "amd/options.h"
@@ -135,7 +136,7 @@ int test_rocr_debug_agent(const sys::Strings& arguments, const fs::path& script)
   program.option("--test-bin", "FILE", options.program, "rocm-debug-agent-test");
   program.option("--test-script", "FILE", options.script, "run-test.py");
   program.action([&] { return run(options, script); });
-  return program.run(arguments);
+  return program.run(as_argparse_reads(arguments, program.outline().front().flags));
 }
 
 }  // namespace amd

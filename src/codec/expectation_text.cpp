@@ -93,18 +93,35 @@ std::vector<model::Expectation> read_entries(const Json& document) {
   return entries;
 }
 
-std::vector<model::Expectation> read_ignore_list(const Json& document) {
-  if (!document.is_object()) sys::fail("it must be an object, and is of type {}", document.type_name());
-  constexpr auto kEveryKind = model::all_of<model::Kind>();
-  std::vector<model::Expectation> entries;
+bool is_label(const std::string& key) {
+  return sys::has(sys::Strings{"generic", "gcc", "llvm"}, sys::lower(key));
+}
+
+// AMD's script takes any other key with a list of texts, and passes over it.
+IgnoreList other_groups_in(const Json& document) {
+  IgnoreList others;
   for (const auto& group : document.items()) {
-    const std::string label = sys::lower(group.key());
-    if (label != "generic" && label != "gcc" && label != "llvm") {
+    if (is_label(group.key())) continue;
+    const Json& value = group.value();
+    if (!value.is_array() || !std::ranges::all_of(value, &Json::is_string)) {
       sys::fail(
           "unknown key \"{}\"; a list has \"format\" and \"expected\", and AMD's ignore list has "
           "Generic, GCC and LLVM",
           group.key());
     }
+    others.emplace_back(group.key(), value.get<sys::Strings>());
+  }
+  return others;
+}
+
+std::vector<model::Expectation> read_ignore_list(const Json& document) {
+  if (!document.is_object()) sys::fail("it must be an object, and is of type {}", document.type_name());
+  other_groups_in(document);
+  constexpr auto kEveryKind = model::all_of<model::Kind>();
+  std::vector<model::Expectation> entries;
+  for (const auto& group : document.items()) {
+    if (!is_label(group.key())) continue;
+    const std::string label = sys::lower(group.key());
     for (const auto& file : group.value().get<sys::Strings>()) {
       if (sys::trim(file).empty()) continue;
       entries.push_back({.file = clean_path(file),
@@ -132,7 +149,7 @@ model::ExpectationList decode_expectations(std::string_view text, std::string_vi
   try {
     model::ExpectationList list;
     list.entries = reading("it", [&] { return ours ? read_entries(document) : read_ignore_list(document); });
-    list.name = document.value("name", fallback_name);
+    list.name = ours ? document.value("name", fallback_name) : fallback_name;
     list.version = version_of(list.entries);
     return list;
   } catch (const sys::Error& error) {
@@ -157,6 +174,11 @@ std::string id_of(const model::Expectation& entry) {
 
 std::string version_of(const std::vector<model::Expectation>& entries) {
   return sys::hash(dump(entries)).substr(0, 16);
+}
+
+IgnoreList other_groups(std::string_view text, std::string_view source) {
+  const Json document = parse(text, source);
+  return is_ours(document) ? IgnoreList() : other_groups_in(document);
 }
 
 std::string encode_ignore_list(const IgnoreList& list) {

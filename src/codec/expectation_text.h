@@ -24,5 +24,7 @@ std::string version_of(const std::vector<model::Expectation>& entries);
 // AMD's ignore list: from "Generic", "GCC" or "LLVM" to files.
 using IgnoreList = std::vector<std::pair<std::string, sys::Strings>>;
 std::string encode_ignore_list(const IgnoreList& list);
+// What such a list has under any other key, such as "_comment". It expects nothing.
+IgnoreList other_groups(std::string_view text, std::string_view source);
 
 }  // namespace codec

@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "flags/config_file.h"
-#include "flags/outline.h"
 #include "sys/environment.h"
 #include "sys/version.h"
 
@@ -77,9 +76,7 @@ void add_to_outline(const CLI::App& app, const std::string& path, Outline& outli
   for (const CLI::App* child : children) add_to_outline(*child, path + " " + child->get_name(), outline);
 }
 
-[[noreturn]] void generate(const CLI::App& app, const std::string& what) {
-  Outline outline;
-  add_to_outline(app, app.get_name(), outline);
+[[noreturn]] void generate(const Outline& outline, const std::string& what) {
   const auto document = what == "man" ? man_page : what == "markdown" ? markdown_page : bash_completion;
   std::cout << document(outline);
   throw CLI::Success();
@@ -177,7 +174,8 @@ Program::Program(const std::string& name, const std::string& description, Config
   app_->set_version_flag("--version", fmt::format("dejaroc {}", sys::version()));
   app_->get_formatter()->column_width(34);
   choice(
-      "--generate", {"man", "markdown", "bash"}, [this](const std::string& what) { generate(*app_, what); },
+      "--generate", {"man", "markdown", "bash"},
+      [this](const std::string& what) { generate(outline(), what); },
       "Print the man page, its Markdown form or the bash completion, and exit");
   // No variable or config file may turn a run into this.
   settable_names_.clear();
@@ -188,6 +186,12 @@ Program::Program(const std::string& name, const std::string& description, Config
 }
 
 Program::~Program() = default;
+
+Outline Program::outline() const {
+  Outline outline;
+  add_to_outline(*app_, app_->get_name(), outline);
+  return outline;
+}
 
 int Program::run(sys::Strings arguments) {
   const auto dashes = std::find(arguments.begin(), arguments.end(), "--");

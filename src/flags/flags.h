@@ -3,6 +3,7 @@
 #include <functional>
 #include <memory>
 
+#include "flags/outline.h"
 #include "model/enum_names.h"
 #include "sys/error.h"
 
@@ -98,6 +99,7 @@ class Program : public Flags {
 
   // Runs the action of the chosen command. Throws sys::UsageError for flags that make no sense.
   int run(sys::Strings arguments);
+  Outline outline() const;
 
  private:
   void fill_unset(Flags& command, const sys::Strings& path);

@@ -121,6 +121,7 @@ PlannedRun plan_run(const RunRequest& request) {
     const store::Database database(request.execution.database);
     run.expectations = xfail::choose_lists(request.xfail_files, run.settings.suite, database);
     xfail::note_missing_files(run);
+    for (auto& remark : xfail::remarks_on_keys(request.xfail_files)) run.remarks.push_back(std::move(remark));
   }
   attach_baseline(run, request.baseline, request.execution.database);
   return planned;

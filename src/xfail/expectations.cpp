@@ -1,5 +1,7 @@
 #include "xfail/expectations.h"
 
+#include <algorithm>
+
 #include "codec/expectation_text.h"
 #include "host/rocm_tree.h"
 #include "judge/matcher.h"
@@ -60,6 +62,21 @@ std::vector<model::ExpectationList> choose_lists(const std::vector<fs::path>& fi
     }
   }
   return lists;
+}
+
+sys::Strings remarks_on_keys(const std::vector<fs::path>& files) {
+  sys::Strings remarks;
+  for (const auto& file : files) {
+    if (!fs::is_regular_file(file)) continue;
+    for (const auto& [key, texts] :
+         codec::other_groups(sys::read_text(file, kLargestListFile), file.native())) {
+      if (std::ranges::none_of(texts, [](auto& text) { return text.ends_with(".exp"); })) continue;
+      remarks.push_back(fmt::format(
+          "In {}, the files under \"{}\" are not ignored, since only Generic, GCC and LLVM count.", file,
+          key));
+    }
+  }
+  return remarks;
 }
 
 void replace_lists(model::Run& run, const sys::Strings& files, const fs::path& database) {

@@ -20,6 +20,9 @@ model::ExpectationList read_list_file(const fs::path& path);
 std::vector<model::ExpectationList> choose_lists(const std::vector<fs::path>& files, const fs::path& suite,
                                                  const store::Database& database);
 
+// A sentence for each key of an ignore list that names test files and is passed over, such as a misspelt one.
+sys::Strings remarks_on_keys(const std::vector<fs::path>& files);
+
 // Puts these lists in place of those that the run was judged by, and stores nothing.
 void replace_lists(model::Run& run, const sys::Strings& files, const fs::path& database);
 

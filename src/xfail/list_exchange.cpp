@@ -33,7 +33,7 @@ ImportedEntries read_foreign_list(std::string_view text, const std::string& sour
   return {std::move(list.entries)};
 }
 
-ExportedList to_ignore_list(const Entries& entries) {
+ExportedList to_ignore_list(const Entries& entries, const codec::IgnoreList& others) {
   constexpr std::array<std::pair<const char*, const char*>, 3> kLabels = {
       {{"", "Generic"}, {"gcc", "GCC"}, {"llvm", "LLVM"}}};
   std::map<std::string, std::set<std::string>> files;
@@ -57,6 +57,7 @@ ExportedList to_ignore_list(const Entries& entries) {
   codec::IgnoreList list;
   for (const auto& [toolchain, label] : kLabels)
     list.emplace_back(label, sys::Strings(files[toolchain].begin(), files[toolchain].end()));
+  list.insert(list.end(), others.begin(), others.end());
   return {codec::encode_ignore_list(list), {losses.begin(), losses.end()}};
 }
 

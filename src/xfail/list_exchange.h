@@ -1,5 +1,6 @@
 #pragma once
 
+#include "codec/expectation_text.h"
 #include "xfail/list_edits.h"
 #include "xfail/result_lines.h"
 
@@ -16,6 +17,7 @@ struct ExportedList {
   sys::Strings losses;
 };
 
-ExportedList to_ignore_list(const Entries& entries);
+// It ends with the `others`.
+ExportedList to_ignore_list(const Entries& entries, const codec::IgnoreList& others = {});
 
 }  // namespace xfail

@@ -54,9 +54,9 @@ model::ListVersion step_to(const ExpectationList& list, const Entries& before,
 
 // The text of the list's file, in the form that the file has.
 std::string file_text(const fs::path& file, const ExpectationList& list) {
-  if (!fs::exists(file) || !codec::is_ignore_list(sys::read_text(file, kLargestListFile), file.native()))
-    return codec::encode_expectations(list);
-  const ExportedList exported = to_ignore_list(list.entries);
+  const std::string text = fs::exists(file) ? sys::read_text(file, kLargestListFile) : "";
+  if (text.empty() || !codec::is_ignore_list(text, file.native())) return codec::encode_expectations(list);
+  const ExportedList exported = to_ignore_list(list.entries, codec::other_groups(text, file.native()));
   if (!exported.losses.empty()) {
     sys::fail(
         "{0} is in the form of AMD's ignore list, which holds only whole files; make a list of it with "

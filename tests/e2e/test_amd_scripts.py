@@ -249,6 +249,30 @@ def test_emulation(tree):
     assert (tree.state / "calls").read_text() == "run --profile mi350x\ncleanup  \n"
     assert "limit 600" in (tree.suite / "gdb.sum").read_text()
 
+    info = tree.rocm / "share/therock/dist_info.json"
+    info.parent.mkdir(parents=True)
+    info.write_text('{"dist_amdgpu_targets": "gfx1100;gfx942, gfx90a"}')
+    assert "was built for gfx1100, gfx942, gfx90a" in tree.amd("--emulate", "mi350", "--gpu-tests", exit=1)
+    tree.amd("--emulate", "MI300", "--gpu-tests", "--toolchain", "gnu", "--parallel")
+
+
+def test_options_appended_to_a_fixed_line_replace_its_own(tree):
+    tree.add("a", "pass a")
+    tree.add("b", "fail b")
+    output = tree.amd("--toolchain", "llvm", "--tests", "gdb.t", "--tool", "gnu", "--tests", "gdb.t/a.exp")
+    assert "GCC: PASS" in output and "LLVM" not in output
+
+
+def test_further_keys_of_an_ignore_list_are_passed_over_and_kept(tree):
+    tree.add("a", "fail a")
+    tree.ignore(Generic=[], _comment=["see the ticket"], Clang=["gdb.t/a.exp"])
+    output = tree.gnu("--max-failed-retries", "0", exit=1)
+    assert 'the files under "Clang" are not ignored' in output and "_comment" not in output
+    listed = tree.rocm / "tests/rocgdb/rocgdb_ignore_list.json"
+    tree.call("xfail", "add", "gdb.t/a.exp", "--kind", "any", "--reason", "r", "--xfail", listed)
+    assert json.loads(listed.read_text())["_comment"] == ["see the ticket"]
+    tree.gnu()
+
 
 @pytest.mark.parametrize(("check_type", "longest"), [("check", 10), ("check-read1", 1)])
 def test_read1_really_shortens_reads(tree, gdb_suite, check_type, longest):
