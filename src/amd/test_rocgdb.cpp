@@ -125,6 +125,7 @@ void complete_request(const flags::Flags& flags, RocgdbOptions& options, const f
   choose_workers(options);
   choose_tests(options);
   choose_ignore_list(options, script);
+  request.xfail_files.push_back(sys::data_directory() / "xfail/rocgdb-skips.json");
   settings.hip_compiler = "amdclang++";
   settings.suppressions = beside_script(options, script, "sanitizers");
   settings.set_variables["HSA_COREDUMP_PATTERN"] = "gpucore.%p";

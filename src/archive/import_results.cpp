@@ -121,6 +121,7 @@ Imported import_results(const store::Database& database, const fs::path& path, c
   if (!is_directory) {
     run.labels["source"] = fs::absolute(path).lexically_normal();
     run.expectations = xfail::choose_lists(request.xfail_files, run.settings.suite, database);
+    run.policy.declared_skips_pass = true;
   }
   for (const auto& [key, value] : request.labels) run.labels[key] = value;
   Imported imported{judge::judged(std::move(run), is_directory ? as_typed(path) : fs::path()), true};

@@ -176,7 +176,9 @@ class Merger {
       if (job.fails_run) failing_.emplace(job.key(), name);
       const bool needed_gpu =
           job.job->gpu != model::GpuNeed::none && job.deciding != nullptr && !job.may_skip;
-      if (needed_gpu && job.deciding->gpus.empty() && job.deciding->passes_on_gpu == 0) ++without_gpu;
+      if (needed_gpu && job.deciding->gpus.empty() && !job.deciding->gpus_healthy &&
+          job.deciding->passes_on_gpu == 0)
+        ++without_gpu;
       for (const auto* attempt : job.attempts) {
         run_.attempts.emplace_back(*attempt).worker += first_worker;
         workers_ = std::max(workers_, run_.attempts.back().worker + 1);

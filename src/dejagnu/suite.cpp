@@ -178,16 +178,6 @@ std::string text_hash(const fs::path& suite, const std::string& file) {
   return sys::hash(hashes).substr(0, 12);
 }
 
-model::GpuNeed gpu_need(const fs::path& suite, const std::string& file, const std::string& board) {
-  if (sys::split(board, '/')[0] == "hip") return model::GpuNeed::throughout;
-  if (!file.starts_with("gdb.rocm/")) return model::GpuNeed::none;
-  const std::string text = sys::read_if_there(suite / file);
-  if (sys::contains(text, "# dejaroc: host-only")) return model::GpuNeed::none;
-  const bool several = sys::contains(file, "multi-gpu") || sys::contains(file, "multi-grid") ||
-                       sys::contains(text, "# dejaroc: all-gpus");
-  return several ? model::GpuNeed::all : model::GpuNeed::one;
-}
-
 void apply_ignored(sys::Strings& runtest_args, sys::Strings& files) {
   const sys::Strings ignored = sys::shell_words(take_option(runtest_args, "ig").value_or(""));
   std::erase_if(

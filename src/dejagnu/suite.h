@@ -23,8 +23,6 @@ sys::Strings scope_of(const fs::path& suite, const sys::Strings& items);
 // A hash of the file, and of those beside it that it sources.
 std::string text_hash(const fs::path& suite, const std::string& file);
 
-model::GpuNeed gpu_need(const fs::path& suite, const std::string& file, const std::string& board);
-
 // Takes --ignore out of runtest's arguments, and the files that it names out of `files`. Refuses a test file
 // among the arguments, which would run inside every job.
 void apply_ignored(sys::Strings& runtest_args, sys::Strings& files);

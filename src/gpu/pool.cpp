@@ -3,6 +3,7 @@
 #include <span>
 #include <utility>
 
+#include "gpu/debug_limits.h"
 #include "sys/clock.h"
 #include "sys/machine.h"
 
@@ -12,23 +13,30 @@ namespace {
 // A driver that is recovering a device by itself gets this long before the second and last probe.
 constexpr double kRecoveryPause = 2;
 
+// It sorts before a device's, so that no device stands idle while this is waited for.
+constexpr const char* kHostLock = "debugger-host.lock";
+
 std::string lock_name(const model::Gpu& gpu) { return fmt::format("gpu-{}.lock", gpu.uuid); }
 
 }  // namespace
 
 Pool::Pool(const model::Run& run, const sys::Variables& variables, const fs::path& shared, int workers)
-    : must_probe_(run.settings.gpu.probe_before_each_file),
+    : settings_(run.settings),
+      must_probe_(run.settings.gpu.probe_before_each_file),
       leases_(run.settings.gpu.lock_directory),
       probe_(run.settings, variables, shared) {
+  const auto& gpus = run.environment.gpus;
+  if (!gpus.empty() && gpus[0].vendor == model::Vendor::amd && host_allows_one_debugger())
+    host_lease_ = {kHostLock};
+  all_leases_ = host_lease_;
+  for (const auto& gpu : gpus) all_leases_.push_back(lock_name(gpu));
   const bool wanted = std::ranges::any_of(run.plan, [](const model::Job& job) {
     return job.gpu != model::GpuNeed::none && job.left_out.empty();
   });
-  if (!(wanted || must_probe_) || run.environment.gpus.empty()) return;
-  for (const auto& gpu : run.environment.gpus) {
-    devices_.push_back({gpu});
-    // An unusable --lock-dir is a set-up error, and should be one before any test runs.
-    const Lease trial(leases_, {lock_name(gpu)});
-  }
+  if (!(wanted || must_probe_) || gpus.empty()) return;
+  for (const auto& gpu : gpus) devices_.push_back({gpu});
+  // An unusable --lock-dir is a set-up error, and should be one before any test runs.
+  request({});
   // One holds the device while the next ones compile. More in line would leave some devices idle at the end.
   most_pinned_ = 1 + std::clamp(workers / static_cast<int>(devices_.size()), 1, 3);
   commissioning_ = std::thread([this] { commission(); });
@@ -81,6 +89,7 @@ Pool::Device* Pool::choose(const DeviceRequest& wanted) {
   };
   prefer([&](const Device* device) { return device->gpu.id == wanted.same_as; });
   prefer([&](const Device* device) { return !sys::has(wanted.other_than, device->gpu.id); });
+  prefer([&](const Device* device) { return device->gpu.target == wanted.kind; });
   // On a GPU board nothing can be done ahead of the lease, so there is no point in lining up.
   const int most = wanted.need == model::GpuNeed::throughout ? 1 : most_pinned_;
   std::erase_if(fitting, [&](const Device* device) {
@@ -98,7 +107,7 @@ std::optional<Placement> Pool::place(const DeviceRequest& wanted) {
   const bool any_unprobed =
       std::ranges::any_of(devices_, [](auto& one) { return one.health == Health::unprobed; });
   if (chosen == nullptr || ((sees_all || wanted.alone) && any_unprobed)) return std::nullopt;
-  Placement placement;
+  Placement placement{.leased = host_lease_};
   for (auto& device : devices_) {
     if (device.health != Health::healthy) continue;
     if (sees_all || &device == chosen) {
@@ -126,7 +135,7 @@ void Pool::vacate(const Placement& placement) {
 }
 
 std::unique_ptr<Lease> Pool::request(const Placement& placement) {
-  return std::make_unique<Lease>(leases_, placement.leased);
+  return std::make_unique<Lease>(leases_, placement.leased.empty() ? all_leases_ : placement.leased);
 }
 
 void Pool::note_holder(const Placement& placement, const model::JobKey& job) {
@@ -158,11 +167,7 @@ bool Pool::examine(Device& device, const std::optional<model::JobKey>& suspect,
     Lease lease(leases_, {lock_name(device.gpu)}, Lease::Turn::first);
     while (!lease.try_take() && !cancelled()) sys::sleep_for(0.01);
     if (cancelled() || is_sick({.visible = {device.gpu}})) return false;
-    complaint = probe_.complaint_about(device.gpu, cancelled);
-    if (complaint && !cancelled()) {
-      sys::sleep_for(kRecoveryPause);
-      complaint = probe_.complaint_about(device.gpu, cancelled);
-    }
+    complaint = complaint_about(device.gpu, cancelled);
     if (cancelled()) return false;
     if (complaint) retire(device, *complaint, suspect);
   }
@@ -171,6 +176,45 @@ bool Pool::examine(Device& device, const std::optional<model::JobKey>& suspect,
   if (device.health == Health::unprobed) device.health = Health::healthy;
   news_.probe_passed = news_.probe_passed || probe_.exists();
   return false;
+}
+
+std::optional<std::string> Pool::complaint_about(const model::Gpu& gpu,
+                                                 const std::function<bool()>& cancelled) const {
+  if (auto complaint = probe_.complaint_about(gpu, cancelled); !complaint || cancelled()) return complaint;
+  sys::sleep_for(kRecoveryPause);
+  return probe_.complaint_about(gpu, cancelled);
+}
+
+bool Pool::vouches_for(const Placement& placement, const std::function<bool()>& cancelled) {
+  // Only a healthy device is given out.
+  if (!placement.visible.empty()) return probe_.exists();
+  if (settings_.launcher.empty() || knows_devices()) return false;
+  // An emulator makes a new device for each attempt.
+  if (!settings_.gpu.emulated.empty() && settings_.gpu.probe.empty()) return true;
+  const std::lock_guard lock(launcher_mutex_);
+  if (!launcher_healthy_) launcher_healthy_ = probe_launcher(cancelled);
+  return *launcher_healthy_;
+}
+
+bool Pool::probe_launcher(const std::function<bool()>& cancelled) {
+  std::optional<std::string> complaint;
+  // Nothing is known of the device, so the probe is not pinned, and each vendor's compiler gets its turn.
+  for (const model::Gpu& gpu :
+       {model::Gpu{.target = "native"}, model::Gpu{.vendor = model::Vendor::nvidia}}) {
+    auto trouble = probe_.prepare({gpu}, cancelled);
+    if (!trouble) trouble = complaint_about(gpu, cancelled);
+    if (!trouble || !complaint) complaint = trouble;
+    if (!trouble || !settings_.gpu.probe.empty()) break;
+  }
+  if (cancelled()) return false;
+  const std::lock_guard lock(mutex_);
+  if (complaint) {
+    news_.remarks.push_back(fmt::format(
+        "No healthy GPU was found behind the launcher: {}. --gpu-probe gives a probe of your own.",
+        *complaint));
+  }
+  news_.probe_passed = !complaint;
+  return !complaint;
 }
 
 void Pool::retire(Device& device, const std::string& cause, const std::optional<model::JobKey>& suspect) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <atomic>
+#include <mutex>
+#include <optional>
 #include <thread>
 
 #include "gpu/leases.h"
@@ -15,6 +17,8 @@ struct DeviceRequest {
   // Ids of devices, for retries that should tell the test from the device.
   std::string same_as;
   sys::Strings other_than;
+  // The target to prefer among those, since only a pass on the same kind clears a failure.
+  std::string kind;
   bool alone = false;
 };
 
@@ -41,6 +45,9 @@ class Pool {
   std::optional<Placement> place(const DeviceRequest& wanted);
   void vacate(const Placement& placement);
 
+  // Also where no job was planned to use them.
+  bool knows_devices() const { return !all_leases_.empty(); }
+  // An attempt that was placed nowhere sees every device, and so asks for them all.
   std::unique_ptr<Lease> request(const Placement& placement);
   void note_holder(const Placement& placement, const model::JobKey& job);
   bool is_sick(const Placement& placement) const;
@@ -51,6 +58,10 @@ class Pool {
   // the job whose failure prompted this. True if this very call found one sick.
   bool examine(const Placement& placement, const std::optional<model::JobKey>& suspect,
                const std::function<bool()>& cancelled);
+
+  // Whether what an attempt had is known to be a healthy GPU. A launcher that brings its own devices is
+  // probed at the first call.
+  bool vouches_for(const Placement& placement, const std::function<bool()>& cancelled);
 
   struct News {
     std::vector<model::SickGpu> sick;
@@ -72,10 +83,19 @@ class Pool {
   void commission();
   bool examine(Device& device, const std::optional<model::JobKey>& suspect,
                const std::function<bool()>& cancelled);
+  std::optional<std::string> complaint_about(const model::Gpu& gpu,
+                                             const std::function<bool()>& cancelled) const;
+  bool probe_launcher(const std::function<bool()>& cancelled);
   void retire(Device& device, const std::string& cause, const std::optional<model::JobKey>& suspect);
   Device* choose(const DeviceRequest& wanted);
   size_t index_of(const model::Gpu& gpu) const;
 
+  const model::Settings& settings_;
+  // The host's lease, where debuggers must take turns there.
+  sys::Strings host_lease_;
+  sys::Strings all_leases_;
+  std::mutex launcher_mutex_;
+  std::optional<bool> launcher_healthy_;
   mutable std::mutex mutex_;
   std::vector<Device> devices_;
   bool must_probe_;

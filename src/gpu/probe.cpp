@@ -18,8 +18,9 @@ std::optional<std::string> Probe::prepare(const std::vector<model::Gpu>& gpus,
   }
   const sys::Strings build = host::gpu_probe_build(gpus, settings_.hip_compiler, variables_, shared_);
   if (build.empty()) return "there is no GPU compiler to build the probe";
-  const auto built =
-      sys::capture({.argv = build, .variables = variables_, .directory = shared_}, 300, cancelled);
+  const auto built = sys::capture(
+      host::behind_launcher(settings_, {.argv = build, .variables = variables_, .directory = shared_}), 300,
+      cancelled);
   if (!built.ok())
     return fmt::format("{} cannot build the probe: {}", build[0], dejagnu::compiler_error_line(built.text));
   argv_ = {shared_ / "gpu-probe"};
@@ -30,8 +31,8 @@ std::optional<std::string> Probe::complaint_about(const model::Gpu& gpu,
                                                   const std::function<bool()>& cancelled) const {
   if (!exists()) return std::nullopt;
   sys::Command command{.argv = argv_, .variables = variables_};
-  pin({gpu}, command.variables);
-  if (settings_.gpu.probe.empty()) command = host::behind_launcher(settings_, std::move(command));
+  if (!gpu.id.empty()) pin({gpu}, command.variables);
+  command = host::behind_launcher(settings_, std::move(command));
   const auto output = sys::capture(command, settings_.gpu.probe_timeout, cancelled);
   if (output.ok()) return std::nullopt;
   return "the probe " + output.complaint();

@@ -161,9 +161,7 @@ class JobDiff {
     }
   }
 
-  bool may_skip(const CheckId& id) const {
-    return job_->may_skip && matcher_.allows_skip(matcher_.applying_to(key_), id.name);
-  }
+  bool may_skip(const CheckId& id) const { return matcher_.allows_skip(matcher_.applying_to(key_), id.name); }
 
   void add(Change change, const CheckId* id, const Failure* failure, bool regression) {
     Difference difference{.change = change, .job = key_, .regression = regression};

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "judge/skips.h"
 #include "model/symptom.h"
 
 namespace judge {
@@ -83,6 +84,12 @@ sys::Strings notices(const model::Run& run, const model::Judgement& judgement) {
   if (run.shard) {
     texts.push_back(fmt::format("This is only {}. `dejaroc merge` gives the verdict of the whole run.",
                                 label_of(*run.shard)));
+  }
+  std::map<std::string, JobResults> toolchains;
+  for (const auto& job : judgement.jobs) toolchains[job.key().toolchain].push_back(&job);
+  for (const auto& [name, jobs] : toolchains) {
+    if (run.policy.declared_skips_pass && all_skipped_as_declared(jobs))
+      texts.push_back(fmt::format("Nothing was tested under {}, but expectations declare every skip.", name));
   }
   for (const auto& broken : run.broken_tools) {
     texts.push_back(

@@ -7,6 +7,7 @@
 #include "judge/findings.h"
 #include "judge/reconcile.h"
 #include "judge/signature.h"
+#include "judge/skips.h"
 
 namespace judge {
 namespace {
@@ -47,30 +48,44 @@ struct JobJudge::JudgedAttempt {
   int removed_passes = 0;
 };
 
-// The attempts that have a failure of some sort, and the later one that clears them all.
+// The attempts that have a failure of some sort, and the later one that clears the last of them. A failure is
+// cleared only on its own kind of GPU.
 class JobJudge::Retries {
  public:
   template <typename Counts>
   Retries(const std::vector<JudgedAttempt>& all, Counts counts) {
     for (const JudgedAttempt& next : all) {
-      const auto is_reached = [&](const JudgedAttempt* earlier) {
-        return Comparison(*earlier->attempt, *next.attempt, Text::same).reaches();
-      };
       if (std::ranges::any_of(next.failures, counts)) {
         failed.push_back(&next);
+        uncleared_.push_back(&next);
         clearing = nullptr;
-      } else if (clearing == nullptr && !failed.empty() && std::ranges::all_of(failed, is_reached)) {
-        clearing = &next;
+      } else if (!uncleared_.empty()) {
+        try_to_clear(next);
       }
     }
   }
 
   // Null if none failed. An attempt that reached its end says more than one that died.
   const JudgedAttempt* deciding() const {
-    if (clearing != nullptr || failed.empty()) return clearing;
-    const auto whole =
-        std::find_if(failed.rbegin(), failed.rend(), [](auto* one) { return one->attempt->complete; });
-    return whole == failed.rend() ? failed.back() : *whole;
+    if (uncleared_.empty()) return clearing;
+    const auto whole = std::find_if(uncleared_.rbegin(), uncleared_.rend(),
+                                    [](auto* one) { return one->attempt->complete; });
+    return whole == uncleared_.rend() ? uncleared_.back() : *whole;
+  }
+
+  // "fails on gfx1100, passes on gfx90a"; empty unless that is so.
+  std::string kind_finding() const {
+    std::set<std::string> failing;
+    for (const auto* one : uncleared_) failing.insert(one->attempt->gpu_kind);
+    sys::Strings passing;
+    std::ranges::set_difference(passing_kinds_, failing, std::back_inserter(passing));
+    if (failing.empty() || passing.empty()) return {};
+    const auto named = [](const auto& kinds) {
+      sys::Strings names;
+      for (const auto& kind : kinds) names.push_back(kind.empty() ? "an unknown kind of GPU" : kind);
+      return sys::join(names, " and ");
+    };
+    return fmt::format("fails on {}, passes on {}", named(failing), named(passing));
   }
 
   // What moving a GPU job between devices showed; empty if nothing.
@@ -91,6 +106,24 @@ class JobJudge::Retries {
 
   std::vector<const JudgedAttempt*> failed;
   const JudgedAttempt* clearing = nullptr;
+
+ private:
+  void try_to_clear(const JudgedAttempt& next) {
+    const auto is_alike = [&](const JudgedAttempt* one) {
+      return one->attempt->gpu_kind == next.attempt->gpu_kind;
+    };
+    const bool any_alike = std::ranges::any_of(failed, is_alike);
+    const auto is_reached = [&](const JudgedAttempt* one) {
+      return (any_alike && !is_alike(one)) || Comparison(*one->attempt, *next.attempt, Text::same).reaches();
+    };
+    if (!std::ranges::all_of(failed, is_reached)) return;
+    passing_kinds_.insert(next.attempt->gpu_kind);
+    std::erase_if(uncleared_, is_alike);
+    if (uncleared_.empty()) clearing = &next;
+  }
+
+  std::vector<const JudgedAttempt*> uncleared_;
+  std::set<std::string> passing_kinds_;
 };
 
 JobJudge::JobJudge(const model::Run& run) : run_(run), matcher_(run) {
@@ -114,8 +147,10 @@ JobResult JobJudge::judge(const model::Job& job, const std::vector<const Attempt
     result.reason = why_not_run(result);
     return result;
   }
-  result.may_skip = std::ranges::any_of(entries, [](auto* group) { return group->unsupported != nullptr; });
   decide(result, entries);
+  result.may_skip = std::ranges::any_of(entries, &Matcher::Group::all_may_skip) ||
+                    (result.status == Status::skipped && !result.deciding->checks.empty() &&
+                     has_only_declared_skips(*result.deciding, matcher_, entries));
   result.fails_run = fails_run(result);
   const auto& shown = result.shown_failures();
   result.lead = std::ranges::min_element(shown, explains_better) - shown.begin();
@@ -179,7 +214,9 @@ void JobJudge::decide(JobResult& result, const Entries& entries) const {
   } else {
     result.status = Status::failed;
     result.finding = retries.gpu_finding();
-    if (retries.failed.back() != &all.back()) {
+    if (std::string kinds = retries.kind_finding(); !kinds.empty()) {
+      result.finding = std::move(kinds);
+    } else if (retries.failed.back() != &all.back()) {
       result.finding = "a retry failed nothing, but skipped or left out what had run or failed before";
     } else if (fails_steadily(result) && result.job->has_flaked.has_value() &&
                std::ssize(all) <= run_.settings.retries) {

@@ -42,7 +42,6 @@ struct IndexedGroup : Matcher::Group {
       const auto& [entry, pattern, cause] = all[rank];
       entries.push_back(entry);
       if (skip == nullptr && entry->expect == Expect::skip) skip = entry;
-      if (unsupported == nullptr && entry->expect == Expect::unsupported) unsupported = entry;
       for (const auto& check : entry->checks) by_check[check_key(check)].push_back(rank);
       if (pattern != nullptr) {
         for (const auto& clue : pattern->clues()) patterns.push_back({rank, clue});

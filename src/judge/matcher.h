@@ -32,9 +32,8 @@ class Matcher {
   // The entries with one `file` whose conditions hold for one toolchain and board. Many jobs may share it.
   struct Group {
     List entries;
-    // The first that says `skip`, and the first that says `unsupported`.
+    // The first that says `skip`.
     const model::Expectation* skip = nullptr;
-    const model::Expectation* unsupported = nullptr;
     // Whether an entry for the whole file says `fail`, and whether one says `unsupported`.
     bool all_fails = false;
     bool all_may_skip = false;

@@ -25,6 +25,19 @@ std::string skips_of(const model::Attempt& attempt) {
       .substr(0, 12);
 }
 
+bool has_only_declared_skips(const model::Attempt& attempt, const Matcher& matcher,
+                             const Matcher::Entries& entries) {
+  return std::ranges::all_of(attempt.checks, [&](const model::Check& check) {
+    return !is_skip(check.outcome) || matcher.allows_skip(entries, model::bare_name(check.name));
+  });
+}
+
+bool all_skipped_as_declared(const model::JobResults& jobs) {
+  return !jobs.empty() && std::ranges::all_of(jobs, [](const model::JobResult* job) {
+    return job->status == model::Status::skipped && job->may_skip && job->job->left_out.empty();
+  });
+}
+
 bool took_a_tools_word(const model::JobResult& job) {
   return job.deciding != nullptr && !job.reused() && job.status != model::Status::failed &&
          (job.deciding->probed || !skips_in(*job.deciding).empty());

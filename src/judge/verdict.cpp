@@ -5,6 +5,7 @@
 
 #include "judge/comparison.h"
 #include "judge/findings.h"
+#include "judge/gpu_gate.h"
 #include "judge/job_judge.h"
 #include "judge/near_misses.h"
 #include "judge/skips.h"
@@ -71,23 +72,7 @@ sys::Strings reasons_to_fail(const Results& jobs, const model::Policy& policy) {
   return reasons;
 }
 
-std::optional<std::string> gpu_shortfall(const Results& jobs) {
-  const JobResult* example = nullptr;
-  for (const JobResult* job : jobs) {
-    if (job->job->gpu == model::GpuNeed::none) continue;
-    if (job->deciding != nullptr && job->deciding->passes_on_gpu > 0) return std::nullopt;
-    if (!job->may_skip && (example == nullptr || example->reason.empty())) example = job;
-  }
-  if (example == nullptr) return std::nullopt;
-  const bool had_device = example->deciding != nullptr && !example->deciding->gpus.empty();
-  const std::string why = !example->reason.empty() ? example->reason
-                          : had_device             ? "none passed under the suite's GPU lock"
-                                                   : "no GPU was found; --gpus names one";
-  return fmt::format(
-      "GPU jobs were required, and none passed a check on a GPU ({}); --gpu off leaves them out", why);
-}
-
-sys::Strings gaps_in(const Results& jobs, Scope scope) {
+sys::Strings gaps_in(const Results& jobs, const model::Policy& policy, Scope scope) {
   sys::Strings reasons;
   std::map<std::string, size_t> not_run;
   size_t lost = 0;
@@ -101,14 +86,17 @@ sys::Strings gaps_in(const Results& jobs, Scope scope) {
     reasons.push_back(
         fmt::format("{} that passed in the baseline did not run", sys::count_of(lost, "check")));
   if (scope == Scope::shard) return reasons;
-  std::map<std::string, bool> toolchains;
-  for (const JobResult* job : jobs) toolchains[job->key().toolchain] |= tested(*job);
-  if (count(jobs, tested) == 0) {
+  std::map<std::string, Results> toolchains;
+  for (const JobResult* job : jobs) toolchains[job->key().toolchain].push_back(job);
+  const auto is_idle = [&](const Results& some) {
+    return count(some, tested) == 0 && !(policy.declared_skips_pass && all_skipped_as_declared(some));
+  };
+  if (is_idle(jobs)) {
     reasons.emplace_back("nothing was tested");
     return reasons;
   }
-  for (const auto& [name, has_tested] : toolchains) {
-    if (!has_tested) reasons.push_back(fmt::format("nothing was tested under {}", name));
+  for (const auto& [name, its_jobs] : toolchains) {
+    if (is_idle(its_jobs)) reasons.push_back(fmt::format("nothing was tested under {}", name));
   }
   return reasons;
 }
@@ -126,7 +114,7 @@ model::ToolchainResult judge_toolchain(const std::string& name, Results jobs, co
     ++result.jobs[job->status];
     if (job->deciding != nullptr) result.checks += tally(job->deciding->checks);
   }
-  result.verdict = verdict_of(reasons_to_fail(jobs, policy), gaps_in(jobs, scope));
+  result.verdict = verdict_of(reasons_to_fail(jobs, policy), gaps_in(jobs, policy, scope));
   if (result.verdict == Verdict::pass && run_has_gap) result.verdict = Verdict::incomplete;
   return result;
 }
@@ -164,9 +152,10 @@ model::Judgement judge(const model::Run& run) {
   if (run.policy.strict && expired > 0) {
     failures.push_back(fmt::format("--strict: {} expired", sys::count_of(expired, "expectation")));
   }
-  sys::Strings gaps = gaps_in(jobs, scope);
-  const auto shortfall =
-      run.policy.gpu_required && scope == Scope::whole_run ? gpu_shortfall(jobs) : std::nullopt;
+  sys::Strings gaps = gaps_in(jobs, run.policy, scope);
+  const auto shortfall = run.policy.gpu_required && scope == Scope::whole_run
+                             ? gpu_shortfall(jobs, job_judge.matcher())
+                             : std::nullopt;
   if (shortfall) gaps.push_back(*shortfall);
   gaps.insert(gaps.end(), run.gaps.begin(), run.gaps.end());
   const bool unchecked = run.tool_check_due && gaps.empty() && count(jobs, took_a_tools_word) > 0;

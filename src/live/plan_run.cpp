@@ -3,6 +3,7 @@
 #include <set>
 
 #include "codec/run_text.h"
+#include "dejagnu/gpu_use.h"
 #include "dejagnu/runtest.h"
 #include "dejagnu/suite.h"
 #include "gpu/devices.h"
@@ -54,9 +55,10 @@ void keep_listed(std::vector<model::Job>& plan, std::set<model::JobKey> listed, 
 GpuDemand gpu_demand(const Selection& selection, const PlannedRun& planned) {
   const model::Run& run = planned.run;
   if (selection.gpu == gpu::Mode::off || std::ranges::none_of(run.plan, is_gpu_job)) return GpuDemand::none;
-  const bool named = !selection.tests.empty() || !selection.failed_in.empty() ||
-                     (!selection.jobs_file.empty() && std::ranges::all_of(run.plan, is_gpu_job)) ||
-                     std::ranges::any_of(run.plan, [](auto& job) { return job.gpu == GpuNeed::throughout; });
+  const bool named =
+      !selection.tests.empty() || !selection.failed_in.empty() ||
+      (!selection.jobs_file.empty() && std::ranges::all_of(run.plan, is_gpu_job)) ||
+      std::ranges::any_of(run.plan, [](auto& job) { return dejagnu::is_gpu_board(job.key.board); });
   if (named || selection.gpu == gpu::Mode::required) return GpuDemand::always;
   return planned.located.debugger_origin == "PATH" ? GpuDemand::none : GpuDemand::if_found;
 }
@@ -68,6 +70,7 @@ PlannedRun select_jobs(const RunRequest& request) {
   // Not in the braces: GCC 12 destroys a nested aggregate twice if a later initializer throws.
   const host::Located located = host::locate(selection.places);
   PlannedRun planned{.run = {.settings = request.settings, .policy = request.policy}, .located = located};
+  planned.run.policy.declared_skips_pass = true;
   model::Settings& settings = planned.run.settings;
   settings.suite = planned.located.suite;
   settings.debugger = planned.located.debugger;

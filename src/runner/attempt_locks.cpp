@@ -24,7 +24,7 @@ void AttemptLocks::request(const std::string& name) {
   if (leases_.contains(name)) return;
   if (name == kGpuLock && emulated_ == Emulated::yes) {
     leases_[name] = nullptr;
-  } else if (name == kGpuLock && !placement_.leased.empty()) {
+  } else if (name == kGpuLock && pool_.knows_devices()) {
     leases_[name] = pool_.request(placement_);
   } else {
     leases_[name] = std::make_unique<gpu::Lease>(suite_locks_, sys::Strings{name});

@@ -39,8 +39,8 @@ class RunningAttempt : public AttemptTask {
         assignment_(assignment),
         on_activity_(on_activity),
         sandbox_(context.settings, context.scratch_root, assignment.placement.visible),
-        launch_{assignment.job->key, assignment.timeout, model::gpu_kind(assignment.placement.visible),
-                sandbox_.directory(), assignment.tool_check},
+        launch_{assignment.job->key, assignment.timeout, assignment.placement.visible, sandbox_.directory(),
+                assignment.tool_check},
         locks_(
             context.gpus, context.suite_locks, assignment.placement, launch_.job,
             context.settings.gpu.emulated.empty() ? AttemptLocks::Emulated::no : AttemptLocks::Emulated::yes),
@@ -55,7 +55,10 @@ class RunningAttempt : public AttemptTask {
                 .alone = assignment.alone,
                 .text_hash = context.driver.text_hash(launch_.job)};
     for (const auto& gpu : assignment.placement.visible) attempt_.gpus.push_back(gpu.id);
-    if (!context.settings.gpu.emulated.empty()) attempt_.gpus = {"emulated"};
+    attempt_.gpu_kind = model::gpu_kind(assignment.placement.visible);
+    if (context.settings.gpu.emulated.empty()) return;
+    attempt_.gpus = {"emulated"};
+    attempt_.gpu_kind = context.settings.gpu.emulated;
   }
 
   void run() {
@@ -66,7 +69,8 @@ class RunningAttempt : public AttemptTask {
 
   void share_probes() override {
     // One wrong "no GPU" in the probe cache would skip every later GPU job.
-    const bool saw_its_gpu = assignment_.job->gpu == GpuNeed::none || attempt_.passes_on_gpu > 0;
+    const bool saw_its_gpu = assignment_.job->gpu == GpuNeed::none ||
+                             (passes_under_lease_ > 0 && assignment_.job->locking != model::GpuLocking::none);
     const bool healthy =
         attempt_.standing == Standing::counts && attempt_.complete && attempt_.failures.empty();
     if (healthy && saw_its_gpu) contain_errors([&] { context_.driver.learn_from(launch_); });
@@ -102,8 +106,7 @@ class RunningAttempt : public AttemptTask {
     context_.gpus.examine(assignment_.probe_first, std::nullopt, context_.stopping);
     if (context_.gpus.is_sick(assignment_.probe_first)) attempt_.standing = Standing::spoiled;
     clock_ = sys::steady_time();
-    if (assignment_.job->gpu == GpuNeed::throughout || assignment_.alone || !context_.driver.asks_for_gpu())
-      locks_.request_gpu_throughout();
+    if (holds_gpu_throughout()) locks_.request_gpu_throughout();
     while (may_go_on() && locks_.waiting() && !locks_.try_grant()) {
       on_activity_(Activity::waiting);
       sys::sleep_for(kQuickPoll);
@@ -116,6 +119,18 @@ class RunningAttempt : public AttemptTask {
     locks_.release_all();
     read_results(exit);
     sickened_gpu_ = settle_standing(exit);
+    if (assignment_.job->gpu == GpuNeed::none || !tested_something(attempt_)) return;
+    attempt_.gpus_healthy = context_.gpus.vouches_for(assignment_.placement, context_.stopping);
+    if (attempt_.gpus_healthy) attempt_.passes_on_gpu = passes_under_lease_;
+  }
+
+  // Behind a launcher the devices are on another machine, where we cannot see them.
+  bool may_have_gpu() const { return !attempt_.gpus.empty() || !context_.settings.launcher.empty(); }
+
+  bool holds_gpu_throughout() const {
+    return assignment_.job->gpu == GpuNeed::throughout || assignment_.alone ||
+           !context_.driver.asks_for_gpu() ||
+           (assignment_.job->locking != model::GpuLocking::known && may_have_gpu());
   }
 
   bool may_go_on() {
@@ -199,10 +214,8 @@ class RunningAttempt : public AttemptTask {
       locks_.release(record.text);
     } else if (const auto result = dejagnu::parse_result(record.text);
                result && record.type == Record::Type::line) {
-      // Behind a launcher the devices are on another machine, where we cannot see them.
-      const bool on_device =
-          locks_.holds_gpu() && (!attempt_.gpus.empty() || !context_.settings.launcher.empty());
-      if (result->outcome == model::Outcome::pass && on_device) ++attempt_.passes_on_gpu;
+      if (result->outcome == model::Outcome::pass && locks_.holds_gpu() && may_have_gpu())
+        ++passes_under_lease_;
       timeouts_in_a_row_ = is_unexpected_timeout(*result) ? timeouts_in_a_row_ + 1 : 0;
       if (timeouts_in_a_row_ == kCascadeLength) cut_short_ = cascade_cause();
     }
@@ -320,6 +333,7 @@ class RunningAttempt : public AttemptTask {
   pid_t runtest_ = 0;
   std::string last_command_;
   int grants_ = 0;
+  int passes_under_lease_ = 0;
   int timeouts_in_a_row_ = 0;
   size_t followed_ = 0;
   std::string cut_short_;

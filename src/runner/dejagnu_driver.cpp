@@ -84,7 +84,7 @@ class DejagnuDriver : public Driver {
 
  private:
   // The suite keys its cache of capability probes by neither compiler nor GPU, so each attempt gets a copy
-  // of the one for its own toolchain, board and kind of GPU.
+  // of the one for its own toolchain, board, and number and kinds of GPUs.
   struct Answer {
     std::string text;
     bool executable = false;
@@ -92,7 +92,11 @@ class DejagnuDriver : public Driver {
   using ProbeCache = std::map<std::string, Answer>;
 
   static sys::Strings key_of(const Launch& launch) {
-    return {launch.job.toolchain, launch.job.board, launch.gpu_kind};
+    sys::Strings key = {launch.job.toolchain, launch.job.board};
+    // A device that was taken on trust may be of any kind.
+    for (const auto& gpu : launch.devices)
+      key.push_back(gpu.target.empty() ? gpu.id : gpu.target + gpu.model);
+    return key;
   }
 
   ProbeCache known_answers(const Launch& launch) {

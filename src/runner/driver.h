@@ -12,8 +12,7 @@ namespace runner {
 struct Launch {
   model::JobKey job;
   int timeout = 0;
-  // The kind of its devices; empty with none.
-  std::string gpu_kind;
+  std::vector<model::Gpu> devices;
   fs::path scratch;
   // In place of the job's file, a trivial program is built and debugged.
   // These are its languages, as the suite names them.

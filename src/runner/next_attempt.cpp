@@ -16,6 +16,7 @@ gpu::DeviceRequest next_device_request(const model::Run& run, const model::Job& 
   gpu::DeviceRequest wanted{.need = job.gpu};
   const auto retry = static_cast<int>(counted.size());
   if (retry == 0 || counted[0]->gpus.empty()) return wanted;
+  wanted.kind = counted[0]->gpu_kind;
   const bool has_choice =
       job.gpu != model::GpuNeed::all && run.environment.gpus.size() > run.sick_gpus.size() + 1;
   wanted.alone = retry == run.settings.retries && retry >= (has_choice ? 3 : 2);

@@ -1,6 +1,6 @@
 #include "runner/plan.h"
 
-#include "dejagnu/suite.h"
+#include "dejagnu/gpu_use.h"
 #include "sys/files.h"
 
 namespace runner {
@@ -28,10 +28,12 @@ double guess_seconds(const fs::path& file) {
 std::vector<model::Job> make_plan(const model::Settings& settings, const sys::Strings& files,
                                   const sys::Strings& boards) {
   std::vector<model::Job> plan;
+  dejagnu::GpuUseReader reader(settings.suite);
   for (const auto& file : files) {
     for (const auto& board : boards) {
-      const auto need = dejagnu::gpu_need(settings.suite, file, board);
-      for (const auto& toolchain : settings.toolchains) plan.push_back({{file, toolchain.name, board}, need});
+      const dejagnu::GpuUse use = reader.use_of(file, board);
+      for (const auto& toolchain : settings.toolchains)
+        plan.push_back({.key = {file, toolchain.name, board}, .gpu = use.need, .locking = use.locking});
     }
   }
   return plan;

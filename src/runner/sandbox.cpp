@@ -24,6 +24,18 @@ constexpr std::array kBuildProducts = {"gdb/gdb",
                                        "gdbserver/gdbreplay",
                                        "gdbserver/libinproctrace.so"};
 
+// harness/dejagnu/devices.exp knows this name.
+constexpr const char* kTargetList = "dejaroc.targets";
+
+// One for each device; none if they are not known.
+sys::Strings amd_targets(const std::vector<model::Gpu>& devices) {
+  sys::Strings targets;
+  for (const auto& gpu : devices) {
+    if (gpu.vendor == model::Vendor::amd && !gpu.target.empty()) targets.push_back(gpu.target);
+  }
+  return targets;
+}
+
 void link_build_products(const fs::path& debugger, const fs::path& tree) {
   std::error_code absent;
   const fs::path beside = fs::weakly_canonical(debugger, absent).parent_path();
@@ -58,6 +70,16 @@ void Sandbox::make_tree() const {
   sys::make_directories(directory());
   sys::make_directories(tree_ / "tmp");
   link_build_products(settings_.debugger, tree_);
+  if (const sys::Strings targets = amd_targets(devices_); !targets.empty())
+    sys::write_file(tree_ / kTargetList, sys::join(targets, "\n") + "\n");
+}
+
+// ROCm's tools take the architectures from the kernel's topology, whatever is pinned, unless they are told.
+void Sandbox::show_devices(sys::Variables& variables) const {
+  gpu::pin(devices_, variables);
+  if (amd_targets(devices_).empty() || !variables.emplace("ROCM_TARGET_LST", tree_ / kTargetList).second)
+    return;
+  variables.emplace("HCC_AMDGPU_TARGET", sys::replace_all(model::gpu_kind(devices_), "+", ","));
 }
 
 dejagnu::Ports Sandbox::lease_ports() {
@@ -97,7 +119,7 @@ sys::Command Sandbox::enclose(sys::Command command) const {
   } else if (const auto usual = sys::variable("TMPDIR")) {
     variables["TMPDIR"] = *usual;
   }
-  gpu::pin(devices_, variables);
+  show_devices(variables);
   host::add_sanitizer_options(settings_, owned_ ? directory() / kSanitizerLog : fs::path(), variables);
   return host::behind_launcher(settings_, std::move(command));
 }
@@ -105,7 +127,7 @@ sys::Command Sandbox::enclose(sys::Command command) const {
 sys::Variables Sandbox::tool_variables() const {
   sys::Variables variables = host::tool_variables(settings_);
   if (settings_.launcher.empty()) variables["TMPDIR"] = tree_ / "tmp";
-  gpu::pin(devices_, variables);
+  show_devices(variables);
   return variables;
 }
 

@@ -41,6 +41,7 @@ class Sandbox {
 
  private:
   void make_tree() const;
+  void show_devices(sys::Variables& variables) const;
   bool try_ports_in(const fs::path& lock_directory);
 
   model::Settings settings_;

@@ -2,6 +2,7 @@
 
 #include <future>
 
+#include "dejagnu/gpu_use.h"
 #include "judge/skips.h"
 #include "judge/verdict.h"
 
@@ -58,7 +59,7 @@ std::optional<ToolFault> try_tools(const RunContext& context, const model::Job& 
                                    const sys::Strings& languages) {
   const model::Settings& settings = context.settings;
   model::Job host_job{job.key};
-  if (job.gpu == model::GpuNeed::throughout) host_job.key.board = "unix";
+  if (dejagnu::is_gpu_board(job.key.board)) host_job.key.board = "unix";
   const Assignment assignment{.job = &host_job,
                               .timeout = settings.timeout > kUsualTimeout ? settings.timeout : 0,
                               .file_timeout = settings.launcher.empty()

@@ -46,10 +46,10 @@ std::set<std::string> unfitting(const sys::Strings& globs, const fs::path& suite
   return error ? std::set<std::string>() : left;
 }
 
-// It serves several versions of GDB's suite, and is not the user's to mend.
-bool is_shipped_for_clang(const model::ExpectationList& list) {
-  const fs::path shipped = sys::data_directory() / "xfail/clang.json";
-  return list.name == shipped.stem() && list.version == read_list_file(shipped).version;
+// These serve several versions of GDB's suite, and are not the user's to mend.
+bool is_shipped(const model::ExpectationList& list) {
+  return (list.name == "clang" || list.name == "rocgdb-skips") &&
+         list.version == read_list_file(sys::data_directory() / "xfail" / (list.name + ".json")).version;
 }
 
 }  // namespace
@@ -82,7 +82,7 @@ void note_missing_files(model::Run& run) {
     configurations.try_emplace({job.key.toolchain, job.key.board}, run, job.key);
   Entries holding;
   for (const auto& list : run.expectations) {
-    if (is_shipped_for_clang(list)) continue;
+    if (is_shipped(list)) continue;
     for (const auto& entry : list.entries) {
       if (std::ranges::any_of(configurations,
                               [&](auto& one) { return one.second.unmet(entry.when).empty(); }))
