@@ -40,6 +40,7 @@ void add_doctor(flags::Flags& program) {
                "The HIP compiler (default: hipcc, else amdclang++)");
   flags::add_pass_env_flag(flags, request.settings.passed_variables);
   flags.choice("--gpu", request.selection.gpu, "Whether a lack of GPU is a problem; off skips those checks");
+  flags::add_device_flags(flags, request.settings.gpu);
   flags::add_database_flag(flags, request.execution.database);
   flags::add_format_flag(flags, options.format);
   flags.action([&] { return doctor(options); });

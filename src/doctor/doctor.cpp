@@ -2,6 +2,7 @@
 
 #include "dejagnu/runtest.h"
 #include "dejagnu/suite.h"
+#include "doctor/gpu_trials.h"
 #include "doctor/machine_checks.h"
 #include "doctor/tool_checks.h"
 #include "gpu/devices.h"
@@ -95,9 +96,7 @@ Diagnosis check_gdbserver(const fs::path& debugger, const sys::Variables& variab
 // A full disk, say, makes every tool look broken.
 Diagnoses with_known_cures(Diagnoses all) {
   for (auto& one : all) {
-    for (const auto& symptom : model::kSymptoms) {
-      if (sys::contains(one.finding, symptom.message)) one.cure = symptom.explanation;
-    }
+    if (const auto* symptom = model::symptom_in(one.finding)) one.cure = symptom->explanation;
   }
   return all;
 }
@@ -140,9 +139,16 @@ Diagnoses diagnose(const Request& request) {
 
   const Severity lack =
       mode == gpu::Mode::required || tools.debugs_gpus() ? Severity::problem : Severity::warning;
-  const auto gpus = gpu::visible_gpus(machine.variables);
+  auto gpus = gpu::visible_gpus(machine.variables);
+  if (!gpus.empty()) gpus = gpu::choose_gpus(gpus, settings.gpu.devices, machine.variables);
   append(all, check_gpus(machine, gpus, lack));
   all.push_back(tools.gpu_compiler(gpus, lack));
+  try {
+    append(all,
+           try_gpus({settings, machine.variables, tools.gpu_probe(), tools.debugs_amd_gpus(), lack}, gpus));
+  } catch (const sys::Error& error) {
+    all.push_back({Severity::problem, "GPU probe", error.what(), "mend that, or give another --lock-dir"});
+  }
   if (auto xnack = tools.xnack()) all.push_back(std::move(*xnack));
   return with_known_cures(all);
 }

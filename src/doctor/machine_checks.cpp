@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "gpu/amd_runtime.h"
 #include "sys/files.h"
 #include "sys/launch.h"
 
@@ -70,7 +71,22 @@ fs::path a_render_node(const Machine& machine) {
   return found;
 }
 
-Diagnosis check_visible(const Machine& machine, const std::vector<model::Gpu>& gpus, Severity lack) {
+Diagnosis check_render_nodes(const Machine& machine, const gpu::AmdDevices& amd, Severity lack) {
+  if (amd.forbidden_node.empty()) return check_device_file(a_render_node(machine), "/dev/dri", lack);
+  Diagnosis found = check_device_file(amd.forbidden_node, "/dev/dri", lack);
+  found.finding = fmt::format("{} {}", amd.forbidden_node.filename(), found.finding);
+  return found;
+}
+
+Diagnosis check_visible(const Machine& machine, const gpu::AmdDevices& amd,
+                        const std::vector<model::Gpu>& gpus, Severity lack) {
+  if (!amd.blockage.empty()) {
+    return {
+        lack, "GPUs", fmt::format("{}, which hides every GPU from the runtime", amd.blockage),
+        amd.forbidden_node.empty()
+            ? "mend that"
+            : "mend that; to keep a GPU from a user, deny it in a cgroup or leave it out of the container"};
+  }
   sys::Strings names;
   for (const auto& gpu : gpus) names.push_back(fmt::format("{}: {} ({})", gpu.id, gpu.model, gpu.target));
   if (sys::contains(gpu_kind(gpus), "+")) {
@@ -79,10 +95,15 @@ Diagnosis check_visible(const Machine& machine, const std::vector<model::Gpu>& g
   }
   if (!gpus.empty())
     return {Severity::ok, "GPUs", fmt::format("{}; driver {}", sys::join(names, ", "), gpus[0].driver)};
+  sys::Strings lists;
   for (const char* name : {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "CUDA_VISIBLE_DEVICES"}) {
-    if (!machine.variables.contains(name)) continue;
-    return {lack, "GPUs", fmt::format("none is visible, and {} is \"{}\"", name, machine.variables.at(name)),
-            "correct or unset it"};
+    if (machine.variables.contains(name))
+      lists.push_back(fmt::format("{} is \"{}\"", name, machine.variables.at(name)));
+  }
+  if (!lists.empty()) {
+    return {
+        lack, "GPUs", "none is visible, and " + sys::join(lists, " and "),
+        lists.size() == 1 ? "correct or unset it" : "set only one, since the second counts within the first"};
   }
   return {lack, "GPUs", "none is visible", "GPU tests will be skipped; --gpu off leaves them out"};
 }
@@ -182,12 +203,14 @@ Diagnosis check_database_place(const fs::path& database) {
 
 Diagnoses check_gpus(const Machine& machine, const std::vector<model::Gpu>& gpus, Severity lack) {
   Diagnoses found;
+  const gpu::AmdDevices amd = gpu::amd_devices(machine.variables, machine.root);
   if (gpus.empty() || gpus[0].vendor == model::Vendor::amd) {
     found = {check_device_file(machine.root / "dev/kfd", "/dev/kfd", lack),
-             check_device_file(a_render_node(machine), "/dev/dri", lack)};
+             check_render_nodes(machine, amd, lack)};
   }
-  found.push_back(check_visible(machine, gpus, lack));
-  if (auto slurm = check_slurm(machine, !gpus.empty(), lack)) found.push_back(std::move(*slurm));
+  found.push_back(check_visible(machine, amd, gpus, lack));
+  if (auto slurm = check_slurm(machine, !gpus.empty() || !amd.blockage.empty(), lack))
+    found.push_back(std::move(*slurm));
   return found;
 }
 

@@ -63,11 +63,11 @@ Diagnoses ToolChecks::debugger(const runner::ToolFault* start, const runner::Too
                      fmt::format("does not work: it {}", python.complaint()),
                      "install the libpython that the debugger was built for, and check PYTHONHOME"});
   }
-  const bool amd = sys::contains(debug({"--configuration"}).text, "--with-amd-dbgapi");
-  debugs_gpus_ = amd || debug({"-ex", "help cuda"}).ok();
+  has_amd_dbgapi_ = sys::contains(debug({"--configuration"}).text, "--with-amd-dbgapi");
+  debugs_gpus_ = has_amd_dbgapi_ || debug({"-ex", "help cuda"}).ok();
   if (debugs_gpus_) {
-    found.push_back(
-        {Severity::ok, "amd-dbgapi", amd ? "the debugger has it" : "not needed: this is cuda-gdb"});
+    found.push_back({Severity::ok, "amd-dbgapi",
+                     has_amd_dbgapi_ ? "the debugger has it" : "not needed: this is cuda-gdb"});
   } else {
     found.push_back({lack_of_gpu_support, "amd-dbgapi", "the debugger lacks it, so GPU tests are skipped",
                      "give ROCgdb with --gdb or --rocm"});
@@ -134,6 +134,11 @@ Diagnosis ToolChecks::gpu_compiler(const std::vector<model::Gpu>& gpus, Severity
       lack, subject,
       fmt::format("{} cannot build a kernel for {}: it {}", argv[0], gpu_kind(targets), built.complaint()),
       "install the device libraries for that target; the suite takes this for having no GPU"};
+}
+
+fs::path ToolChecks::gpu_probe() const {
+  const fs::path program = scratch_.path() / "gpu-probe";
+  return fs::exists(program) ? program : fs::path();
 }
 
 std::optional<Diagnosis> ToolChecks::xnack() const {

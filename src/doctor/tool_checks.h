@@ -18,10 +18,13 @@ class ToolChecks {
   model::Diagnoses debugger(const runner::ToolFault* start, const runner::ToolFault* python,
                             model::Severity lack_of_gpu_support);
   bool debugs_gpus() const { return debugs_gpus_; }
+  bool debugs_amd_gpus() const { return has_amd_dbgapi_; }
   // That the C++ and Fortran compilers each build a program that the debugger can stop in.
   model::Diagnoses other_languages(const model::Toolchain& toolchain) const;
   model::Diagnosis attaching() const;
   model::Diagnosis gpu_compiler(const std::vector<model::Gpu>& gpus, model::Severity lack) const;
+  // The program that gpu_compiler built; empty if it could not.
+  fs::path gpu_probe() const;
   // Nothing unless the tree's HIP runtime is an AddressSanitizer build.
   std::optional<model::Diagnosis> xnack() const;
 
@@ -36,6 +39,7 @@ class ToolChecks {
   sys::TempDir scratch_;
   bool debugger_starts_ = false;
   bool debugs_gpus_ = false;
+  bool has_amd_dbgapi_ = false;
 };
 
 }  // namespace doctor

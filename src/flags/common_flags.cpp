@@ -46,9 +46,12 @@ void add_selection_flags(Flags& flags, live::RunRequest& request) {
 }
 
 void add_gpu_flags(Flags& flags, live::RunRequest& request) {
-  model::GpuSettings& gpu = request.settings.gpu;
   flags.group("GPUs");
   flags.choice("--gpu", request.selection.gpu, "Whether GPU jobs must run; off leaves them out");
+  add_device_flags(flags, request.settings.gpu);
+}
+
+void add_device_flags(Flags& flags, model::GpuSettings& gpu) {
   flags.options("--gpus", "ID,...", gpu.devices, Many::commas,
                 "The devices to use (default: all that are visible)");
   flags.option("--gpu-probe", "CMD", gpu.probe,

@@ -18,6 +18,8 @@ void add_toolchain_flag(Flags& flags, sys::Strings& toolchains);
 void add_selection_flags(Flags& flags, live::RunRequest& request);
 // --gpu, and the devices, their probe and their locks.
 void add_gpu_flags(Flags& flags, live::RunRequest& request);
+// Those of them that choose, probe and lease devices.
+void add_device_flags(Flags& flags, model::GpuSettings& gpu);
 // --db, --out, --label, --history, --baseline, --fail-on, --deadline and --upload, which AMD's scripts get
 // too.
 void add_ci_flags(Flags& flags, live::RunRequest& request, sys::Strings& labels);

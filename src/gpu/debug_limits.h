@@ -13,4 +13,7 @@ bool allows_one_debugger(uint64_t gfx_version);
 // it is pinned to, so debuggers must then take turns on the whole host. `root` stands for "/".
 bool host_allows_one_debugger(const fs::path& root = "/");
 
+// The lock for those turns. It sorts before a device's, so that no device stands idle while it is waited for.
+inline constexpr const char* kHostLock = "debugger-host.lock";
+
 }  // namespace gpu

@@ -1,7 +1,9 @@
 #include "gpu/devices.h"
 
-#include <sstream>
+#include <algorithm>
+#include <iterator>
 
+#include "gpu/amd_runtime.h"
 #include "sys/process.h"
 
 namespace gpu {
@@ -9,44 +11,6 @@ namespace {
 
 using model::Gpu;
 using Gpus = std::vector<Gpu>;
-
-std::map<std::string, uint64_t> properties_of(const fs::path& node) {
-  std::map<std::string, uint64_t> properties;
-  std::istringstream text(sys::read_if_there(node / "properties"));
-  std::string name;
-  for (uint64_t value = 0; text >> name >> value;) properties[name] = value;
-  return properties;
-}
-
-Gpus amd_gpus(const fs::path& root) {
-  Gpus gpus;
-  const fs::path nodes = root / "sys/class/kfd/kfd/topology/nodes";
-  for (int number = 0; fs::exists(nodes / std::to_string(number)); ++number) {
-    const fs::path node = nodes / std::to_string(number);
-    auto properties = properties_of(node);
-    const std::string render = fmt::format("renderD{}", properties["drm_render_minor"]);
-    // The runtime skips a device whose render node it cannot open, as in a container or a Slurm job.
-    if (properties["simd_count"] == 0 || !sys::can_open(root / "dev/dri" / render)) continue;
-    const uint64_t version = properties["gfx_target_version"];
-    Gpu gpu{
-        .id = std::to_string(gpus.size()),
-        .uuid = properties["unique_id"] != 0
-                    ? fmt::format("GPU-{:016x}", properties["unique_id"])
-                    : fmt::format("pci-{:04x}-{:04x}", properties["domain"], properties["location_id"]),
-        .model = sys::first_line(sys::read_if_there(root / "sys/class/drm" / render / "device/product_name")),
-        .target = fmt::format("gfx{}{:x}{:x}", version / 10000, version / 100 % 100, version % 100),
-        .driver = sys::first_line(sys::read_if_there(root / "sys/module/amdgpu/version"))};
-    if (gpu.model.empty()) gpu.model = sys::first_line(sys::read_if_there(node / "name"));
-    if (gpu.driver.empty())
-      gpu.driver = "in-kernel " + sys::first_line(sys::read_if_there(root / "proc/sys/kernel/osrelease"));
-    // The partitions of one GPU share its unique id.
-    if (std::ranges::any_of(gpus, [&](const Gpu& other) { return other.uuid == gpu.uuid; })) {
-      gpu.uuid = fmt::format("{}-{}", render, gpu.uuid);
-    }
-    gpus.push_back(std::move(gpu));
-  }
-  return gpus;
-}
 
 Gpus nvidia_gpus(const sys::Variables& variables) {
   if (!sys::find_program("nvidia-smi", variables)) return {};
@@ -66,8 +30,9 @@ Gpus nvidia_gpus(const sys::Variables& variables) {
   return gpus;
 }
 
-// A runtime reads the list up to its first entry that names no device. An index counts within `gpus`.
-Gpus narrowed(const Gpus& gpus, const sys::Variables& variables, const char* name) {
+// CUDA reads the list up to its first entry that names no device.
+Gpus narrowed_by_cuda(const Gpus& gpus, const sys::Variables& variables) {
+  const char* name = "CUDA_VISIBLE_DEVICES";
   if (!variables.contains(name)) return gpus;
   Gpus kept;
   for (const auto entry : sys::split(variables.at(name), ',')) {
@@ -86,15 +51,8 @@ Gpus narrowed(const Gpus& gpus, const sys::Variables& variables, const char* nam
 }  // namespace
 
 Gpus visible_gpus(const sys::Variables& variables, const fs::path& root) {
-  const Gpus amd = amd_gpus(root);
-  if (amd.empty()) return narrowed(nvidia_gpus(variables), variables, "CUDA_VISIBLE_DEVICES");
-  const Gpus runtime = narrowed(amd, variables, "ROCR_VISIBLE_DEVICES");
-  const char* second =
-      variables.contains("HIP_VISIBLE_DEVICES") ? "HIP_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES";
-  // Slurm may put the same list in both, and means it once.
-  const bool repeated = variables.contains(second) && variables.contains("ROCR_VISIBLE_DEVICES") &&
-                        variables.at(second) == variables.at("ROCR_VISIBLE_DEVICES");
-  return repeated ? runtime : narrowed(runtime, variables, second);
+  AmdDevices amd = amd_devices(variables, root);
+  return amd.within_reach ? std::move(amd.visible) : narrowed_by_cuda(nvidia_gpus(variables), variables);
 }
 
 Gpus choose_gpus(const Gpus& visible, const sys::Strings& names, const sys::Variables& variables) {
@@ -109,16 +67,24 @@ Gpus choose_gpus(const Gpus& visible, const sys::Strings& names, const sys::Vari
   }
   Gpus chosen;
   for (const auto& name : names) {
-    const auto found = std::ranges::find_if(
-        visible, [&](const Gpu& gpu) { return gpu.id == name || sys::lower(gpu.uuid) == sys::lower(name); });
-    if (found == visible.end() && !on_trust && !sys::has(allowed, name)) {
+    Gpus named;
+    std::ranges::copy_if(visible, std::back_inserter(named), [&](const Gpu& gpu) {
+      return gpu.id == name || sys::lower(gpu.uuid) == sys::lower(name);
+    });
+    if (named.empty() && !on_trust && !sys::has(allowed, name)) {
       sys::fail("--gpus names {}, but the GPUs that this job may use are: {}", name,
                 sys::join(allowed, ", "));
     }
-    const Gpu gpu = found != visible.end() ? *found : Gpu{.id = name, .uuid = name};
-    if (!sys::has(chosen, gpu)) chosen.push_back(gpu);
+    if (named.empty()) named = {{.id = name, .uuid = name}};
+    for (const auto& gpu : named) {
+      if (!sys::has(chosen, gpu)) chosen.push_back(gpu);
+    }
   }
   return chosen;
+}
+
+std::string lock_name(const Gpu& gpu) {
+  return fmt::format("gpu-{}{}{}.lock", gpu.uuid, gpu.render_node.empty() ? "" : "-", gpu.render_node);
 }
 
 void pin(const Gpus& gpus, sys::Variables& variables) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "gpu/debug_limits.h"
+#include "gpu/devices.h"
 #include "sys/clock.h"
 #include "sys/machine.h"
 
@@ -12,11 +13,6 @@ namespace {
 
 // A driver that is recovering a device by itself gets this long before the second and last probe.
 constexpr double kRecoveryPause = 2;
-
-// It sorts before a device's, so that no device stands idle while this is waited for.
-constexpr const char* kHostLock = "debugger-host.lock";
-
-std::string lock_name(const model::Gpu& gpu) { return fmt::format("gpu-{}.lock", gpu.uuid); }
 
 }  // namespace
 

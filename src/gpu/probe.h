@@ -1,11 +1,16 @@
 #pragma once
 
 #include <functional>
+#include <map>
+#include <optional>
 
 #include "model/run.h"
 #include "sys/process.h"
 
 namespace gpu {
+
+// How a probe ended, at which of its steps, and the line of its output that says most about why.
+std::string probe_complaint(const sys::Output& output);
 
 // Tells whether a device still runs a kernel: by the user's command, or by a small program built here.
 class Probe {
@@ -21,10 +26,15 @@ class Probe {
   bool exists() const { return !argv_.empty(); }
 
  private:
+  std::optional<std::string> build(const std::vector<model::Gpu>& gpus,
+                                   const std::function<bool()>& cancelled);
+
   const model::Settings& settings_;
   sys::Variables variables_;
   fs::path shared_;
   sys::Strings argv_;
+  // By target, why the program has no code for it.
+  std::map<std::string, std::optional<std::string>> unbuilt_;
 };
 
 }  // namespace gpu

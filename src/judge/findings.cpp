@@ -110,9 +110,13 @@ sys::Strings notices(const model::Run& run, const model::Judgement& judgement) {
     for (const auto& attempt : run.attempts) {
       if (sys::has(attempt.symptoms, symptom.message)) jobs.insert(attempt.job);
     }
-    if (jobs.empty()) continue;
-    texts.push_back(fmt::format("The logs of {} say \"{}\". {} `dejaroc doctor` checks this machine.",
-                                sys::count_of(jobs.size(), "job"), symptom.message, symptom.explanation));
+    const auto shows = [&](const model::SickGpu& gpu) { return sys::contains(gpu.cause, symptom.message); };
+    if (jobs.empty() && std::ranges::none_of(run.sick_gpus, shows)) continue;
+    const std::string who = jobs.empty()
+                                ? "The probe says"
+                                : fmt::format("The logs of {} say", sys::count_of(jobs.size(), "job"));
+    texts.push_back(fmt::format("{} \"{}\". {} `dejaroc doctor` checks this machine.", who, symptom.message,
+                                symptom.explanation));
   }
   for (const auto& use : judgement.expectations) {
     if (!use.days_left) continue;

@@ -124,7 +124,7 @@ void record_machine(model::Run& run, const fs::path& directory, const store::Rec
   if (run.shard) {
     describe_machine(run);
     run.environment.workers = workers;
-    if (run.shard->gpu_required_if_found && !run.environment.gpus.empty()) run.policy.gpu_required = true;
+    if (run.shard->gpu_required_if_found && has_gpu(run)) run.policy.gpu_required = true;
   }
   model::Run header = store::read_header(directory);
   std::tie(header.environment, header.policy) = std::tie(run.environment, run.policy);

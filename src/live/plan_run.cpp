@@ -6,6 +6,7 @@
 #include "dejagnu/gpu_use.h"
 #include "dejagnu/runtest.h"
 #include "dejagnu/suite.h"
+#include "gpu/amd_runtime.h"
 #include "gpu/devices.h"
 #include "host/ci_environment.h"
 #include "host/tool_variables.h"
@@ -118,8 +119,8 @@ PlannedRun plan_run(const RunRequest& request) {
   stamp_run(run, request.labels);
   examine_tools(run);
   planned.gpu_demand = gpu_demand(request.selection, planned);
-  run.policy.gpu_required = planned.gpu_demand == GpuDemand::always ||
-                            (planned.gpu_demand == GpuDemand::if_found && !run.environment.gpus.empty());
+  run.policy.gpu_required =
+      planned.gpu_demand == GpuDemand::always || (planned.gpu_demand == GpuDemand::if_found && has_gpu(run));
   if (request.stored_expectations || !request.xfail_files.empty()) {
     const store::Database database(request.execution.database);
     run.expectations = xfail::choose_lists(request.xfail_files, run.settings.suite, database);
@@ -159,6 +160,13 @@ void examine_tools(model::Run& run) {
   // Behind a launcher, this machine's devices are not those that attempts get.
   const auto visible = settings.launcher.empty() ? gpu::visible_gpus(variables) : std::vector<model::Gpu>();
   run.environment.gpus = gpu::choose_gpus(visible, settings.gpu.devices, variables);
+}
+
+bool has_gpu(const model::Run& run) {
+  const model::Settings& settings = run.settings;
+  return !run.environment.gpus.empty() ||
+         (settings.launcher.empty() && settings.gpu.emulated.empty() &&
+          !gpu::amd_devices(host::tool_variables(settings)).blockage.empty());
 }
 
 void attach_baseline(model::Run& run, const std::string& name, const fs::path& database) {

@@ -26,6 +26,8 @@ void stamp_run(model::Run& run, const model::Labels& labels);
 void describe_machine(model::Run& run);
 // Checks the debugger and the compilers, and records their versions and the GPUs.
 void examine_tools(model::Run& run);
+// Also if a fault in the set-up hides it from the runtime, since that must not make its jobs optional.
+bool has_gpu(const model::Run& run);
 // Reads the RUN that `name` stands for into the run's baseline.
 void attach_baseline(model::Run& run, const std::string& name, const fs::path& database);
 

@@ -92,9 +92,7 @@ std::optional<ToolFault> tool_fault_in(const model::Attempt& attempt, std::strin
   }
   if (first != nullptr) fault.cause += ": " + sys::shorten(tool_said(*first, log), 300);
 
-  for (const auto& symptom : model::kSymptoms) {
-    if (sys::contains(log, symptom.message)) fault.cure = symptom.explanation;
-  }
+  if (const auto* symptom = model::symptom_in(log)) fault.cure = symptom->explanation;
   if (!settings.launcher.empty()) return fault;
   if (is_full(scratch)) {
     fault.cause = fmt::format("the disk of {} is full", scratch.parent_path());

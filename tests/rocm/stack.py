@@ -8,6 +8,7 @@ from helpers import BIN, ROOT, Workspace
 ROCM = Path("/opt/rocm")
 GDB_SUITE = ROCM / "tests/rocgdb/gdb/testsuite"
 GFX90A, GFX942, GFX1031, GFX1100 = "90010", "90402", "100301", "110000"
+AS_NOBODY = ["/usr/bin/setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
 
 
 class Machine(Workspace):
@@ -25,6 +26,14 @@ class Machine(Workspace):
         mock = [] if self.gpus is None else [ROOT / "tests/rocm/on-mock-gpus", self.gpus]
         first, *rest = [*mock, *self.wrapper, BIN / program, *args]
         return super().start(*rest, program=first, **options)
+
+    def open_to_all(self, *programs):
+        """Lets any user work here, and run those programs."""
+        subprocess.run(["chmod", "-R", "a+rwX", self.root], check=True)
+        for path in (self.root, BIN, *programs):
+            for directory in path.parents:
+                if not directory.is_relative_to(ROOT):
+                    directory.chmod(directory.stat().st_mode | 0o011)
 
     def output_of(self, program, *args, **options):
         """What another program prints on its standard output, whatever its exit code."""

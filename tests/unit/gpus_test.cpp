@@ -1,7 +1,11 @@
 #include "gpu/devices.h"
 
+#include <random>
+
 #include "doctor/machine_checks.h"
+#include "gpu/amd_runtime.h"
 #include "gpu/leases.h"
+#include "gpu/probe.h"
 #include "support.h"
 
 namespace {
@@ -21,6 +25,7 @@ class Node : public testing::Test {
                       n < 4 ? 90010 : 110000, 127 + n, 160 + n));
       if (n != 2) put(fmt::format("dev/dri/renderD{}", 127 + n), "");
     }
+    put("dev/kfd", "");
     put("sys/class/drm/renderD128/device/product_name", "Instinct MI210\n");
     put("sys/module/amdgpu/version", "6.10.5\n");
   }
@@ -42,18 +47,115 @@ class Node : public testing::Test {
 TEST_F(Node, DevicesComeFromTheTopology) {
   const auto gpus = gpu::visible_gpus({}, root.path());
   EXPECT_EQ(gpus.at(0), (model::Gpu{"0", model::Vendor::amd, "GPU-00000000000000a1", "Instinct MI210",
-                                    "gfx90a", "6.10.5"}));
+                                    "gfx90a", "6.10.5", "", "renderD128"}));
   EXPECT_EQ(gpu_kind(gpus), "gfx1100+gfx90a");
   EXPECT_EQ(gpus.size(), 3);
 }
 
-TEST_F(Node, VariablesNarrowOneAfterTheOther) {
-  EXPECT_THAT(visible({{"ROCR_VISIBLE_DEVICES", "2,GPU-00000000000000a3"}}), ElementsAre("2", "1"));
-  EXPECT_THAT(visible({{"ROCR_VISIBLE_DEVICES", "1,2"}, {"HIP_VISIBLE_DEVICES", "1"}}), ElementsAre("2"));
-  EXPECT_THAT(visible({{"ROCR_VISIBLE_DEVICES", "1,2"}, {"CUDA_VISIBLE_DEVICES", "1,2"}}),
-              ElementsAre("1", "2"));
-  EXPECT_THAT(visible({{"ROCR_VISIBLE_DEVICES", "0,9,1"}}), ElementsAre("0"));
-  EXPECT_THAT(visible({{"ROCR_VISIBLE_DEVICES", ""}}), ElementsAre());
+// The answers are those of ROCm 7.2, as tests/rocm shows.
+TEST_F(Node, ListsAreReadAsTheRuntimeReadsThem) {
+  const std::string rocr = "ROCR_VISIBLE_DEVICES";
+  const std::string hip = "HIP_VISIBLE_DEVICES";
+  const std::string cuda = "CUDA_VISIBLE_DEVICES";
+  const std::vector<std::pair<sys::Variables, std::string>> cases = {
+      {{{rocr, "2,gpu-00000000000000A3"}}, "2 1"},
+      {{{rocr, "0,9,1"}}, "0"},
+      {{{rocr, "1,1,0"}}, "1"},
+      {{{rocr, "0x1, 02 ,+0"}}, "1 2 0"},
+      {{{rocr, "0,"}}, "0"},
+      {{{rocr, "0,,1"}}, ""},
+      {{{rocr, "0,1,2,,"}}, "0 1 2"},
+      {{{rocr, "GPU-0"}}, ""},
+      {{{rocr, "-1"}}, ""},
+      {{{rocr, ""}}, ""},
+      {{{hip, "1,1,0"}}, "1 0"},
+      {{{hip, "0, 1"}}, "0"},
+      {{{hip, "01"}}, ""},
+      {{{hip, "GPU-0"}}, "0"},
+      {{{hip, "gpu-00000000000000a3"}}, ""},
+      {{{hip, ""}, {cuda, "1"}}, ""},
+      {{{hip, "2"}, {cuda, "1"}}, "2"},
+      {{{"GPU_DEVICE_ORDINAL", "1"}}, "0 1 2"},
+      {{{rocr, "1,2"}, {hip, "1"}}, "2"},
+      {{{rocr, "1,2"}, {cuda, "1,2"}}, "2"},
+      {{{rocr, "1,2"}, {cuda, "1,2"}, {"SLURM_JOB_ID", "7"}}, "1 2"}};
+  for (const auto& [variables, ids] : cases)
+    EXPECT_EQ(sys::join(visible(variables), " "), ids) << testing::PrintToString(variables);
+}
+
+TEST_F(Node, AnyListGivesDistinctDevicesThatPinningKeeps) {
+  const sys::Strings entries = {"0", "1",  "2",   "3", "-1", "", " ", "GPU-", "GPU-00000000000000a3",
+                                "g", "0x", "\xff"};
+  std::mt19937 random(15);
+  for (int round = 0; round < 200; ++round) {
+    sys::Variables variables;
+    for (const char* name : {"ROCR_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES"}) {
+      sys::Strings list(random() % 4);
+      for (auto& entry : list) entry = entries[random() % entries.size()];
+      if (!list.empty()) variables[name] = sys::join(list, ",");
+    }
+    const auto gpus = gpu::visible_gpus(variables, root.path());
+    for (const auto& one : gpus) EXPECT_EQ(std::ranges::count(gpus, one), 1);
+    gpu::pin(gpus, variables);
+    EXPECT_EQ(gpu::visible_gpus(variables, root.path()), gpus);
+  }
+}
+
+TEST_F(Node, AnOverrideGivesTheTarget) {
+  const auto kind = [&](const sys::Variables& variables) {
+    return gpu_kind(gpu::visible_gpus(variables, root.path()));
+  };
+  EXPECT_EQ(kind({{"HSA_OVERRIDE_GFX_VERSION", "10.3.0"}}), "gfx1030");
+  // The kernel's node 4 is the runtime's node 3, since it skips one.
+  EXPECT_EQ(kind({{"HSA_OVERRIDE_GFX_VERSION_3", "9.0.10"}}), "gfx90a");
+  EXPECT_EQ(kind({{"HSA_OVERRIDE_GFX_VERSION", "9.4.2"}, {"HSA_OVERRIDE_GFX_VERSION_1", "9.0.8"}}),
+            "gfx908+gfx942");
+  for (const char* wrong : {"", "gfx1030", "9.0.a", "10.3", "10.3.0 ", "64.0.0"}) {
+    const auto found = gpu::amd_devices({{"HSA_OVERRIDE_GFX_VERSION", wrong}}, root.path());
+    EXPECT_THAT(found.visible, ElementsAre()) << wrong;
+    EXPECT_THAT(found.blockage, HasSubstr("not a version such as 10.3.0"));
+  }
+}
+
+TEST_F(Node, OneRenderNodeThatCannotBeOpenedHidesAll) {
+  // Not even root can open a directory for writing.
+  fs::create_directory(root.path() / "dev/dri/renderD129");
+  EXPECT_THAT(visible({{"ROCR_VISIBLE_DEVICES", "0"}}), ElementsAre());
+  const auto found = doctor::check_gpus({{}, root.path()}, {}, Severity::problem);
+  EXPECT_THAT(found.at(1).finding, HasSubstr("renderD129 cannot be opened"));
+  EXPECT_EQ(found.at(2).finding,
+            "/dev/dri/renderD129 cannot be opened, which hides every GPU from the runtime");
+}
+
+TEST_F(Node, ThereIsNoGpuWithoutKfd) {
+  fs::remove(root.path() / "dev/kfd");
+  EXPECT_THAT(visible({}), ElementsAre());
+}
+
+TEST_F(Node, APartitionHasOneLockWhateverElseIsVisible) {
+  const std::string first = "sys/class/kfd/kfd/topology/nodes/1/properties";
+  put(first, "simd_count 440\ngfx_target_version 90010\ndrm_render_minor 128\nunique_id 163\n");
+  const auto host = gpu::visible_gpus({}, root.path());
+  EXPECT_NE(gpu::lock_name(host.at(0)), gpu::lock_name(host.at(1)));
+  EXPECT_THAT(gpu::choose_gpus(host, {"GPU-00000000000000a3"}, {}), ElementsAre(host[0], host[1]));
+  // A cgroup hides a node's properties too.
+  put(first, "");
+  EXPECT_EQ(gpu::lock_name(gpu::visible_gpus({}, root.path()).at(0)), gpu::lock_name(host.at(1)));
+}
+
+TEST(Probe, ItsComplaintNamesTheStepAndTheCause) {
+  const auto complaint = [](const std::string& text) {
+    return gpu::probe_complaint({.exit = {.code = 1}, .text = text});
+  };
+  EXPECT_EQ(complaint("\nfan stopped\nbye\n"), "exited with status 1: fan stopped");
+  EXPECT_EQ(
+      complaint("probe step: starting\nWarning: x\nprobe step: allocating\nWarning: y\nout of memory\n\n"),
+      "exited with status 1 while allocating: out of memory");
+  EXPECT_EQ(complaint("probe step: waiting\nHW Exception by GPU node-2 reason :GPU Hang\nAborted\n"),
+            "exited with status 1 while waiting: HW Exception by GPU node-2 reason :GPU Hang");
+  EXPECT_EQ(
+      gpu::probe_complaint({.timed_out = true, .text = "probe step: starting\nnoise\nprobe step: waiting\n"}),
+      "did not end within its time limit while waiting");
 }
 
 TEST_F(Node, PinningLeavesOneListOfDevices) {
@@ -74,7 +176,7 @@ TEST_F(Node, TheDoctorReadsTheMachine) {
   EXPECT_THAT(doctor::check_tracing(machine).at(1).finding, HasSubstr("attach tests fail"));
   EXPECT_THAT(doctor::check_core_files(machine).at(0).finding, HasSubstr("where tests do not find them"));
   EXPECT_EQ(doctor::check_terminfo(machine).severity, Severity::warning);
-  const auto login = doctor::check_gpus(machine, {}, Severity::problem);
+  const auto login = doctor::check_gpus({machine.variables, root.path() / "bin"}, {}, Severity::problem);
   EXPECT_EQ(login.front().subject + " " + login.front().finding, "/dev/kfd does not exist");
   EXPECT_THAT(login.back().finding, HasSubstr("login node"));
   EXPECT_THAT(
