@@ -211,7 +211,7 @@ class Bench:
 
     def repeated_views(self, database: Path) -> bool:
         met = True
-        for page, most_seconds in ((f"/runs/{NIGHT}", PAGE_SECONDS), (f"/runs/{BROKEN}", float("inf"))):
+        for page in (f"/runs/{NIGHT}", f"/runs/{BROKEN}"):
             with self.serving(database) as server:
                 first, peak = server.view(page), server.megabytes("VmHWM")
                 median = sorted(server.view(page) for _ in range(VIEWS))[VIEWS // 2]
@@ -220,7 +220,7 @@ class Bench:
             for name, (cpu, wall) in (("first view", first), (f"median of {VIEWS} more", median)):
                 print(f"  {name}: {wall * 1000:.0f} ms, CPU {cpu * 1000:.0f} ms")
             print(f"  peak memory {peak} MB after the first, {last_peak} MB after all; {kept} MB kept")
-            met = met and first[0] < most_seconds and last_peak < 2 * peak
+            met = met and first[0] < PAGE_SECONDS and last_peak < 2 * peak
         return met
 
 

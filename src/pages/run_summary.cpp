@@ -1,10 +1,12 @@
 #include "pages/run_summary.h"
 
 #include <cstring>
+#include <functional>
 
 #include "judge/findings.h"
 #include "model/subject.h"
 #include "pages/run_view.h"
+#include "pages/shown_problems.h"
 #include "report/json_values.h"
 #include "report/wording.h"
 
@@ -41,6 +43,13 @@ Json facts_json(const model::Run& run) {
     if (!fact.value.empty()) rows.push_back({{"what", label_of(fact)}, {"value", fact.value}});
   }
   return rows;
+}
+
+size_t fingerprint_of(const JobResult& job) {
+  std::string text = std::to_string(tally(job.deciding->checks)[model::Outcome::pass]);
+  for (const auto& one : job.failures)
+    text += fmt::format("\n{} {}", name_of(one.failure->kind), one.failure->check.value_or(one.signature));
+  return std::hash<std::string>()(text);
 }
 
 // Parsing the rows as JSON would take most of a page's time.
@@ -94,6 +103,14 @@ RunSummary summary_of(const model::JudgedRun& judged) {
     summary.jobs.push_back({job.key(), job.status, job.deciding == nullptr ? -1 : job.deciding->seconds,
                             job.reused(), lead == nullptr ? "" : lead->signature});
   }
+  for (uint32_t place = 0; place < judged.findings.problems.size(); ++place) {
+    for (const JobResult* job : judged.findings.problems[place].jobs) {
+      JobRow& row = summary.jobs[job - judged.judgement.jobs.data()];
+      row.problem = place;
+      row.beyond_baseline = is_beyond_baseline(*job);
+      row.fingerprint = fingerprint_of(*job);
+    }
+  }
   return summary;
 }
 
@@ -107,6 +124,10 @@ std::string encode(const RunSummary& summary) {
     append(text, job.status);
     append(text, job.seconds);
     append(text, job.reused);
+    if (job.status != Status::failed) continue;
+    append(text, job.problem);
+    append(text, job.beyond_baseline);
+    append(text, job.fingerprint);
   }
   return text;
 }
@@ -121,6 +142,10 @@ RunSummary decode_summary(std::string_view text) {
     job.status = take<Status>(text);
     job.seconds = take<double>(text);
     job.reused = take<bool>(text);
+    if (job.status != Status::failed) continue;
+    job.problem = take<uint32_t>(text);
+    job.beyond_baseline = take<bool>(text);
+    job.fingerprint = take<size_t>(text);
   }
   return summary;
 }

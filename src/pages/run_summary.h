@@ -18,6 +18,11 @@ struct JobRow {
   bool reused = false;
   // Of the leading failure.
   std::string signature;
+  // The rest is for a failed job. Its problem's place among the run's findings.
+  uint32_t problem = 0;
+  bool beyond_baseline = false;
+  // Equal for jobs that pass as many checks and fail in the same way.
+  size_t fingerprint = 0;
 
   bool operator==(const JobRow&) const = default;
 };

@@ -5,6 +5,7 @@
 
 #include "judge/comparison.h"
 #include "model/subject.h"
+#include "pages/shown_problems.h"
 #include "report/json_values.h"
 #include "report/wording.h"
 #include "sys/clock.h"
@@ -17,23 +18,17 @@ using codec::Json;
 using model::JobResult;
 using model::Status;
 
-constexpr size_t kMostProblems = 100;
-constexpr size_t kJobsPerProblem = 12;
 constexpr size_t kExcerptLines = 6;
 
 bool is_new(const JobResult& job, const EarlierAttempts& earlier) {
-  const auto has_news = [&](auto is_known) {
-    return std::ranges::any_of(job.failures,
-                               [&](const auto& one) { return one.unexpected() && !is_known(one); });
-  };
   const auto found = earlier.find(job.key());
-  if (found == earlier.end())
-    return job.lost_passes > 0 || has_news([](const auto& one) { return one.in_baseline; });
+  if (found == earlier.end()) return is_beyond_baseline(job);
   const model::Attempt& before = found->second;
   const judge::Comparison comparison(before, *job.deciding,
                                      text_of(before, *job.deciding, judge::Text::edited));
-  return !comparison.lost().empty() ||
-         has_news([&](const auto& one) { return comparison.is_known(*one.failure); });
+  return !comparison.lost().empty() || std::ranges::any_of(job.failures, [&](const auto& one) {
+    return one.unexpected() && !comparison.is_known(*one.failure);
+  });
 }
 
 std::string excerpt_of(const model::Failure& failure) {
@@ -45,10 +40,28 @@ std::string excerpt_of(const model::Failure& failure) {
   return sys::shorten(sys::join(kept, "\n"), kLongestText);
 }
 
+// A problem with those of its jobs that were judged.
+struct ShownProblem : model::Problem {
+  size_t all_jobs = 0;
+};
+
+std::vector<ShownProblem> judged_problems(const ProblemRows& all, const model::Judgement& judgement) {
+  std::vector<ShownProblem> problems;
+  for (const auto& rows : all) {
+    model::JobResults jobs;
+    for (const JobRow* row : rows) {
+      const JobResult* job = find_job(judgement, row->key);
+      if (job != nullptr && job->status == Status::failed) jobs.push_back(job);
+    }
+    if (!jobs.empty()) problems.push_back({{rows[0]->signature, std::move(jobs)}, rows.size()});
+  }
+  return problems;
+}
+
 // With nothing to compare the run with, no job is new or old.
-void add_problems(Json& view, const model::JudgedRun& judged, const EarlierAttempts& earlier,
-                  bool comparable) {
-  std::vector<model::Problem> problems = judged.findings.problems;
+void add_problems(Json& view, const ProblemRows& all, const model::JudgedRun& judged,
+                  const EarlierAttempts& earlier, bool comparable) {
+  std::vector<ShownProblem> problems = judged_problems(all, judged.judgement);
   std::map<const JobResult*, std::optional<bool>> novelty;
   for (const JobResult* job : judge::with_status(judged.judgement, Status::failed))
     novelty[job] = comparable ? std::optional(is_new(*job, earlier)) : std::nullopt;
@@ -70,10 +83,10 @@ void add_problems(Json& view, const model::JudgedRun& judged, const EarlierAttem
     list.push_back({{"signature", problems[i].signature},
                     {"new", report::or_null(novelty[jobs[0]])},
                     {"excerpt", excerpt_of(*jobs[0]->leading_failure()->failure)},
-                    {"more_jobs", jobs.size() - shown.size()},
+                    {"more_jobs", problems[i].all_jobs - shown.size()},
                     {"jobs", std::move(shown)}});
   }
-  view["more_problems"] = problems.size() - list.size();
+  view["more_problems"] = all.size() - list.size();
   view["problems"] = std::move(list);
 }
 
@@ -152,7 +165,8 @@ Json run_view(RunSummary summary, const model::JudgedRun& failed, const std::opt
                         {"verdict", previous->verdict},
                         {"changes", changes_json(previous->setup, failed.run)}};
   }
-  add_problems(view, failed, earlier, previous || !failed.run.baseline_id.empty());
+  add_problems(view, problems_among(summary.jobs), failed, earlier,
+               previous || !failed.run.baseline_id.empty());
   add_files(view, summary.jobs, files, slice);
   return view;
 }

@@ -29,7 +29,7 @@ struct PreviousRun {
   model::Verdict verdict = model::Verdict::pass;
 };
 
-// `failed` is the run, or any part of it that has all of its failed jobs. A failed job is new unless the
+// `failed` is the run, or the part of it with the files_to_judge(). A failed job is new unless the
 // baseline excuses it or, with no baseline, its earlier attempt would. Files are notable unless they passed,
 // or were skipped, in every column.
 codec::Json run_view(RunSummary summary, const model::JudgedRun& failed,

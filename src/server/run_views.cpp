@@ -3,6 +3,7 @@
 #include <set>
 #include "judge/verdict.h"
 #include "pages/job_view.h"
+#include "pages/shown_problems.h"
 #include "report/diff_report.h"
 #include "report/json_values.h"
 #include "report/wording.h"
@@ -34,13 +35,6 @@ std::string summary_text(const Database& database, const std::string& id) {
   std::string text = encode(pages::summary_of(judged));
   if (pages::is_large(judged.run)) store::offer_summary(database, kept.sequence, text);
   return text;
-}
-
-std::optional<pages::PreviousRun> previous_run(const Database& database, const std::string& id) {
-  const auto before = store::run_before(database, id);
-  if (!before) return std::nullopt;
-  return pages::PreviousRun{required(store::load_setup(database, *before), *before),
-                            pages::verdict_in(summary_text(database, *before))};
 }
 
 model::JudgedRun judged_part(const Database& database, const std::string& id,
@@ -139,13 +133,20 @@ Json run_view(const Database& database, const Request& request) {
   const auto files = request.says("files", "all") ? pages::Files::all : pages::Files::notable;
   const std::string id = run_id(database, request.run);
   pages::RunSummary summary = pages::decode_summary(summary_text(database, id));
-  std::set<std::string> failing;
-  for (const pages::JobRow& job : summary.jobs) {
-    if (job.status == model::Status::failed) failing.insert(job.key.file);
+  std::optional<pages::PreviousRun> previous;
+  std::string previous_summary;
+  if (const auto before = store::run_before(database, id)) {
+    previous_summary = summary_text(database, *before);
+    previous = {required(store::load_setup(database, *before), *before), pages::verdict_in(previous_summary)};
   }
-  const model::JudgedRun failed = judged_part(database, id, failing);
-  Json view = pages::run_view(std::move(summary), failed, previous_run(database, id),
-                              earlier_attempts(database, failed), files, slice);
+  const auto earlier_jobs = [&] {
+    const bool compares = previous && summary.view.at("baseline").is_null();
+    return compares ? pages::decode_summary(previous_summary).jobs : std::vector<pages::JobRow>();
+  };
+  const model::JudgedRun failed =
+      judged_part(database, id, pages::files_to_judge(summary.jobs, earlier_jobs));
+  Json view =
+      pages::run_view(std::move(summary), failed, previous, earlier_attempts(database, failed), files, slice);
   view["paging"] = paging_json(request, slice, view["files"]["total"]);
   return view;
 }

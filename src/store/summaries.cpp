@@ -3,6 +3,7 @@
 #include "store/sql.h"
 #include "sys/compress.h"
 #include "sys/hash.h"
+#include "sys/waiting.h"
 
 namespace store {
 namespace {
@@ -29,14 +30,12 @@ void write_summary(const Database& database, int64_t sequence, const std::string
 }
 
 void offer_summary(const Database& database, int64_t sequence, const std::string& text) {
-  const int patience = database.sql().execAndGet("PRAGMA busy_timeout").getInt();
-  database.sql().setBusyTimeout(0);
+  const sys::Hurry hurry(0);
   try {
     write_summary(database, sequence, text);
   } catch (const SQLite::Exception&) {
     // The next reader makes it again.
   }
-  database.sql().setBusyTimeout(patience);
 }
 
 }  // namespace store

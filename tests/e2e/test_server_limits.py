@@ -167,6 +167,23 @@ def test_a_large_runs_views_are_the_same_with_its_summary_or_with_another_builds
     assert sql(ws, "SELECT * FROM summaries") == kept
 
 
+@pytest.mark.parametrize("problems", [3, 150])
+def test_a_new_failure_comes_first_however_many_old_ones_there_are(ws, problems):
+    def name(n):
+        return "".join(chr(ord("g") + int(digit)) for digit in str(n % problems))
+
+    files = {f"f{n}": [f"FAIL: {name(n)}", "PASS: last"] for n in range(900)}
+    ws.call("import", write_sum(ws, "1.sum", files, 1), "--db", "server.sqlite")
+    files["f899"][1] = "FAIL: last"
+    ws.call("import", write_sum(ws, "2.sum", files, 2), "--db", "server.sqlite")
+    run = Server(ws).api("runs/latest")
+    jobs = [job for problem in run["problems"] for job in problem["jobs"]]
+    assert (jobs[0]["file"], [job["new"] for job in jobs].count(True)) == ("gdb.t/f899.exp", 1)
+    assert jobs[0]["new"] and len(jobs) == min(12 * problems, 250)
+    assert (len(run["problems"]), run["more_problems"]) == (min(problems, 100), max(problems - 100, 0))
+    assert {len(one["jobs"]) + one["more_jobs"] for one in run["problems"]} == {900 // problems}
+
+
 def test_a_summary_goes_with_the_run_that_is_replaced(ws):
     import_large_run(ws, 1, {3})
     server = Server(ws)
