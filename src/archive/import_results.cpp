@@ -120,8 +120,10 @@ Imported import_results(const store::Database& database, const fs::path& path, c
 
   if (!is_directory) {
     run.labels["source"] = fs::absolute(path).lexically_normal();
-    run.expectations = xfail::choose_lists(request.xfail_files, run.settings.suite, database);
     run.policy.declared_skips_pass = true;
+    xfail::ChosenLists chosen = xfail::choose_lists(request.xfail_files, run.settings.suite, database.path());
+    xfail::log_files(database, chosen);
+    run.expectations = std::move(chosen.lists);
   }
   for (const auto& [key, value] : request.labels) run.labels[key] = value;
   Imported imported{judge::judged(std::move(run), is_directory ? as_typed(path) : fs::path()), true};

@@ -5,16 +5,15 @@
 #include "sys/files.h"
 #include "sys/machine.h"
 #include "xfail/expectations.h"
+#include "xfail/missing_files.h"
 
 namespace cluster {
 namespace {
 
-// The lists of choose_lists(), with nothing stored and no database made.
-void read_lists(model::Run& run, sys::Strings files, const fs::path& database) {
-  if (files.empty()) files = {fmt::format("{}{}", xfail::kListPrefix, xfail::kDefaultList)};
-  if (std::error_code error; fs::equivalent(run.settings.suite, host::bundled_suite(), error))
-    run.expectations = {xfail::read_list_file(sys::data_directory() / "xfail/bundled.json")};
-  xfail::replace_lists(run, files, database);
+// A shard stores nothing, and makes no database.
+void read_lists(model::Run& run, const std::vector<fs::path>& files, const fs::path& database) {
+  run.expectations = xfail::choose_lists(files, run.settings.suite, database).lists;
+  xfail::note_missing_files(run);
   std::erase_if(run.expectations, [](const auto& list) { return list.entries.empty(); });
 }
 
@@ -39,7 +38,7 @@ live::PlannedRun plan_shard(live::RunRequest request, ShardNumber number, const 
   request.stored_expectations = false;
   const auto files = std::exchange(request.xfail_files, {});
   live::PlannedRun planned = live::plan_run(request);
-  read_lists(planned.run, {files.begin(), files.end()}, request.execution.database);
+  read_lists(planned.run, files, request.execution.database);
   model::Shard shard = split_run(planned, number.count, read_timings(timings, planned.run));
   shard.index = number.index;
   planned.run = shard_of(planned.run, std::move(shard));

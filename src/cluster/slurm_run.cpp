@@ -5,8 +5,8 @@
 #include "cluster/merge_shards.h"
 #include "cluster/sharding.h"
 #include "cluster/slurm_watch.h"
+#include "live/stored_history.h"
 #include "runner/plan.h"
-#include "store/planning.h"
 #include "store/run_names.h"
 #include "store/runs.h"
 #include "store/seal.h"
@@ -101,7 +101,7 @@ model::Shard split_and_order(live::PlannedRun& planned, const live::ExecutionOpt
   if (!file.complaint().empty()) run.remarks.push_back(file.complaint());
   model::History history = read_timings(slurm.timings, run);
   live::add_history(history, file.jobs());
-  live::add_history(history, store::load_history(store::Database(execution.database)));
+  live::add_history(history, live::stored_history(execution.database));
   runner::order_plan(run.plan, runner::estimate(run.plan, run.settings.suite, history), history);
   // No node is asked for with nothing to do.
   return split_run(planned, std::min(slurm.shards, static_cast<int>(run.plan.size())), history);

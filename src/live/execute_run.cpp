@@ -5,9 +5,9 @@
 #include "live/background_survey.h"
 #include "live/plan_run.h"
 #include "live/reuse.h"
+#include "live/stored_history.h"
 #include "runner/scheduler.h"
 #include "runner/scratch.h"
-#include "store/planning.h"
 #include "store/run_directory.h"
 #include "store/runs.h"
 #include "store/seal.h"
@@ -38,14 +38,17 @@ class RunExecution {
                  .deadline = stop_time(execution.deadline),
                  .fail_fast = execution.fail_fast,
                  .scratch = scratch_.path()} {
-    if (!run_.shard) add_history(history_, store::load_history(database_.emplace(execution.database)));
+    if (!run_.shard) {
+      add_history(history_, stored_history(execution.database));
+      store_if_free([&] { database_.emplace(execution.database); });
+    }
     options_.estimates = runner::estimate(run_.plan, run_.settings.suite, history_);
   }
 
   model::JudgedRun begin(const RunObserver& observer) {
     runner::order_plan(run_.plan, options_.estimates, history_);
     run_.environment.workers = options_.workers;
-    for (auto& remark : doctor::quick_checks(run_, database_ ? execution_.database : ""))
+    for (auto& remark : doctor::quick_checks(run_, run_.shard ? "" : execution_.database))
       run_.remarks.push_back(std::move(remark));
     if (!history_file_.complaint().empty()) run_.remarks.push_back(history_file_.complaint());
     const fs::path directory = directory_for(run_, execution_);
@@ -67,9 +70,11 @@ class RunExecution {
       survey.record(event);
       observer.listener(event);
     };
-    const bool keeps_keys = database_ && run_.origin != model::Origin::repro;
-    if (keeps_keys && execution_.reuse && seen == AttemptsSeen::all)
-      take_earlier_results(*database_, survey.get(), run_, directory, listener);
+    const bool stores = !run_.shard;
+    const bool keeps_keys = stores && run_.origin != model::Origin::repro;
+    if (keeps_keys && execution_.reuse && seen == AttemptsSeen::all && fs::exists(execution_.database))
+      take_earlier_results(store::Database::for_reading(execution_.database), survey.get(), run_, directory,
+                           listener);
     options_.run_directory = fs::absolute(directory);
     runner::execute(run_, options_, listener);
     survey.finish();
@@ -78,12 +83,13 @@ class RunExecution {
       if (keeps_keys) remember_results(database, survey.get(), judged, seen);
     };
     return conclude(std::move(run_), directory,
-                    {observer.concluded, execution_, history_file_, database_.has_value(), also_store});
+                    {observer.concluded, execution_, history_file_, stores, also_store});
   }
 
  private:
   model::Run run_;
   const ExecutionOptions& execution_;
+  // For notes before the verdict; absent if it cannot be written to now.
   std::optional<store::Database> database_;
   HistoryFile history_file_;
   model::History history_;

@@ -12,6 +12,7 @@
 #include "host/tool_variables.h"
 #include "host/toolchains.h"
 #include "judge/verdict.h"
+#include "live/publish.h"
 #include "runner/plan.h"
 #include "subject/runtest_arguments.h"
 #include "sys/clock.h"
@@ -122,8 +123,11 @@ PlannedRun plan_run(const RunRequest& request) {
   run.policy.gpu_required =
       planned.gpu_demand == GpuDemand::always || (planned.gpu_demand == GpuDemand::if_found && has_gpu(run));
   if (request.stored_expectations || !request.xfail_files.empty()) {
-    const store::Database database(request.execution.database);
-    run.expectations = xfail::choose_lists(request.xfail_files, run.settings.suite, database);
+    const fs::path& database = request.execution.database;
+    xfail::ChosenLists chosen = xfail::choose_lists(request.xfail_files, run.settings.suite, database);
+    if (!chosen.read_from_files.empty())
+      store_if_free([&] { xfail::log_files(store::Database(database), chosen); });
+    run.expectations = std::move(chosen.lists);
     xfail::note_missing_files(run);
     for (auto& remark : xfail::remarks_on_keys(request.xfail_files)) run.remarks.push_back(std::move(remark));
   }

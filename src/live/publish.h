@@ -29,8 +29,7 @@ struct Publication {
 // thrown last.
 model::JudgedRun conclude(model::Run run, const fs::path& directory, const Publication& publication);
 
-// For a note that helps only if the run is killed, and that its end makes again. It never throws, and hardly
-// waits.
+// For what is written before the verdict, and that the run can do without. It never throws, and hardly waits.
 void store_if_free(const std::function<void()>& store);
 
 }  // namespace live

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "store/busy.h"
 #include "store/read_lock.h"
 #include "store/schema.h"
 #include "store/sql.h"
@@ -95,8 +96,10 @@ Database Database::for_reading(const fs::path& path) {
       copy.sql().exec("PRAGMA query_only = ON");
       return copy;
     } catch (const SQLite::Exception& error) {
-      if (!is_passing(error) || !wait.sleep(0.01))
+      if (!is_passing(error))
         sys::fail("cannot read the database {}: {}; give another --db", path, error.what());
+      if (!wait.sleep(0.01))
+        sys::fail<Busy>("cannot read the database {}: {}; try again later", path, error.what());
     }
   }
 }

@@ -5,7 +5,6 @@
 #include "codec/expectation_text.h"
 #include "host/rocm_tree.h"
 #include "judge/matcher.h"
-#include "store/expectation_lists.h"
 #include "sys/clock.h"
 #include "sys/files.h"
 #include "sys/machine.h"
@@ -34,19 +33,21 @@ model::ExpectationList read_list_file(const fs::path& path) {
   return list;
 }
 
-std::vector<model::ExpectationList> choose_lists(const std::vector<fs::path>& files, const fs::path& suite,
-                                                 const store::Database& database) {
-  std::vector<model::ExpectationList> lists;
+ChosenLists choose_lists(const std::vector<fs::path>& files, const fs::path& suite,
+                         const fs::path& database) {
+  ChosenLists chosen;
+  auto& lists = chosen.lists;
   const auto add_file = [&](const fs::path& path) {
     lists.push_back(read_list_file(path));
-    const store::ChangeNote note{sys::wall_time(), sys::user_name(),
-                                 fmt::format("read from {}", path.filename())};
-    store::save_versions(database, store::ListHome::file, [&] {
-      return store::Versions{{lists.back(), note}};
-    });
+    chosen.read_from_files.emplace_back(
+        lists.back(),
+        store::ChangeNote{sys::wall_time(), sys::user_name(), fmt::format("read from {}", path.filename())});
   };
   const auto add_default = [&] {
-    if (auto stored = store::newest_list(database, kDefaultList)) lists.push_back(std::move(*stored));
+    auto stored = fs::exists(database)
+                      ? store::newest_list(store::Database::for_reading(database), kDefaultList)
+                      : std::nullopt;
+    if (stored) lists.push_back(std::move(*stored));
     if (std::error_code error; fs::equivalent(suite, host::bundled_suite(), error))
       add_file(sys::data_directory() / "xfail/bundled.json");
   };
@@ -58,10 +59,15 @@ std::vector<model::ExpectationList> choose_lists(const std::vector<fs::path>& fi
     } else if (*name == kDefaultList) {
       add_default();
     } else {
-      lists.push_back(stored_list(database.path(), *name));
+      lists.push_back(stored_list(database, *name));
     }
   }
-  return lists;
+  return chosen;
+}
+
+void log_files(const store::Database& database, const ChosenLists& chosen) {
+  if (!chosen.read_from_files.empty())
+    store::save_versions(database, store::ListHome::file, [&] { return chosen.read_from_files; });
 }
 
 sys::Strings remarks_on_keys(const std::vector<fs::path>& files) {

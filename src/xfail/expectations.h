@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/run.h"
-#include "store/database.h"
+#include "store/expectation_lists.h"
 
 namespace xfail {
 
@@ -15,10 +15,16 @@ inline constexpr size_t kLargestListFile = 64U << 20U;
 // which other branches use: one that has that name goes by its file name.
 model::ExpectationList read_list_file(const fs::path& path);
 
-// The lists that judge a run: the files, each noted in its own log; or with none, the database's list
-// `default`. For the bundled suite, its own list goes with `default`.
-std::vector<model::ExpectationList> choose_lists(const std::vector<fs::path>& files, const fs::path& suite,
-                                                 const store::Database& database);
+struct ChosenLists {
+  std::vector<model::ExpectationList> lists;
+  // Those that came from files, for the files' own logs.
+  store::Versions read_from_files;
+};
+
+// The lists that judge a run: the files; or with none, the database's list `default`. For the bundled suite,
+// its own list goes with `default`. It only reads.
+ChosenLists choose_lists(const std::vector<fs::path>& files, const fs::path& suite, const fs::path& database);
+void log_files(const store::Database& database, const ChosenLists& chosen);
 
 // A sentence for each key of an ignore list that names test files and is passed over, such as a misspelt one.
 sys::Strings remarks_on_keys(const std::vector<fs::path>& files);

@@ -122,6 +122,19 @@ def test_a_writer_without_access_leaves_nothing(ws):
     assert contents(database.parent) == before
 
 
+def test_a_run_takes_its_list_from_a_read_only_database(ws):
+    ws.add("a", "pass x")
+    ws.add("b", "pass x; fail y")
+    database = ws.root / "theirs/db"
+    fill(ws, database)
+    ws.run("gdb.t", "--db", database)
+    protect(database.parent, 0o777)
+    before = contents(database.parent)
+    code, said = call(ws, "run --testsuite suite --toolchain gcc gdb.t --reuse", database)
+    assert code == 0 and "it is read-only here" in said and "The verdict stands" in said
+    assert contents(database.parent) == before
+
+
 def test_an_earlier_release_s_database_is_read_and_not_migrated(ws):
     database = ws.root / "old/db.sqlite"
     with tarfile.open(ROOT / "tests/stored/181d860/files.tar.xz") as files:

@@ -53,6 +53,26 @@ def test_the_verdict_comes_while_the_database_is_busy_and_a_signal_ends_the_wait
     assert ws.report(ws.root / "out")["run"] in ws.call("history", "a.exp", "--format", "json")
 
 
+@pytest.mark.parametrize("journal", ["WAL", "DELETE"])
+def test_a_database_that_is_busy_from_the_start_does_not_hold_up_a_run_with_a_list(ws, journal):
+    ws.add("a", "pass a; fail b")
+    ws.run("gdb.t", "--retries", 0, exit=1)
+    known = ws.xfail({"file": "gdb.t/a.exp"})
+    with contextlib.closing(sqlite3.connect(ws.root / ".dejaroc/db.sqlite")) as database:
+        database.executescript(f"PRAGMA journal_mode = {journal}; BEGIN EXCLUSIVE")
+        process = ws.start(*ws.run_args("gdb.t", "--xfail", known, "--quiet"))
+        assert until_verdict(process).startswith("PASS")
+    assert process.wait() == 0
+    assert ws.report()["run"] in ws.call("history", "a.exp", "--format", "json")
+
+
+def test_a_run_needs_no_place_for_its_database(ws):
+    ws.add("a", "pass a; fail b")
+    (ws.root / "plain").touch()
+    output = ws.run("gdb.t", "--db", "plain/db", "--reuse", "--xfail", ws.xfail({"file": "gdb.t/a.exp"}))
+    assert "warning: cannot store the run" in output
+
+
 def test_a_database_that_breaks_during_the_run_changes_no_verdict(ws):
     database = ws.root / "team.db"
     ws.add("a", f"exec sh -c {{rm {database}*; mkdir {database}}}; fail a")
