@@ -252,7 +252,7 @@ bool JobJudge::is_fixed(const Attempt& attempt, const Entries& entries) const {
     for (const auto* entry : matcher_.naming(entries, model::bare_name(check.name))) {
       if (entry->expect != Expect::fail) continue;
       all_passed.try_emplace(entry, true).first->second &= check.outcome == Outcome::pass;
-      seen.insert(check_key(check.name));
+      for (const auto& name : spellings_of(check.name)) seen.insert(check_key(name));
     }
   }
   const auto was_seen = [&](const std::string& name) { return seen.contains(check_key(name)); };

@@ -116,6 +116,12 @@ std::string check_key(std::string_view name) {
                           "");
 }
 
+sys::Strings spellings_of(std::string_view check) {
+  const size_t end = check.find_first_of("\r\n");
+  if (end == std::string_view::npos) return {std::string(check)};
+  return {std::string(check), std::string(check.substr(0, end)), sys::printable(check)};
+}
+
 void validate(const model::ExpectationList& list, std::string_view source) {
   for (size_t i = 0; i < list.entries.size(); ++i) {
     const Expectation& entry = list.entries[i];
@@ -156,13 +162,16 @@ class Matcher::Index {
 
   Ranks naming(const Entries& entries, std::string_view check) const {
     Ranks ranks;
-    const std::string key = entries.empty() ? "" : check_key(check);
-    for (const Group* each : entries) {
-      const IndexedGroup& group = indexed(each);
-      if (const auto named = group.by_check.find(key); named != group.by_check.end())
-        append(ranks, named->second);
-      for (const size_t rank : group.by_pattern.candidates(check)) {
-        if (all_[rank].pattern->is_found_in(check)) ranks.push_back(rank);
+    if (entries.empty()) return ranks;
+    for (const std::string& name : spellings_of(check)) {
+      const std::string key = check_key(name);
+      for (const Group* each : entries) {
+        const IndexedGroup& group = indexed(each);
+        if (const auto named = group.by_check.find(key); named != group.by_check.end())
+          append(ranks, named->second);
+        for (const size_t rank : group.by_pattern.candidates(name)) {
+          if (all_[rank].pattern->is_found_in(name)) ranks.push_back(rank);
+        }
       }
     }
     return ranks;
@@ -221,14 +230,6 @@ Matcher::List Matcher::all_covering(const Entries& entries, const model::Failure
 }
 
 const Expectation* Matcher::covering(const Entries& entries, const model::Failure& failure) const {
-  // A line of a .sum has only the first line of such a name, or else spells its line breaks.
-  if (const size_t end = failure.check.value_or("").find_first_of("\r\n"); end != std::string::npos) {
-    model::Failure listed = failure;
-    for (const std::string& name : {failure.check->substr(0, end), sys::printable(*failure.check)}) {
-      listed.check = name;
-      if (const Expectation* entry = covering(entries, listed)) return entry;
-    }
-  }
   const List first = all_covering(entries, failure, 1);
   return first.empty() ? nullptr : first[0];
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/run.h"
+#include "sys/text.h"
 
 namespace judge {
 
@@ -21,6 +22,9 @@ inline bool is_for_whole_file(const model::Expectation& entry) {
 // What must be equal for one of an entry's `checks` to name a check. GCC's manifests respace a name that
 // begins with a source file, and drop the suite's directory from it.
 std::string check_key(std::string_view name);
+// The names by which an entry may know a check. A line of a .sum has only the first line of a name with line
+// breaks, or else spells them.
+sys::Strings spellings_of(std::string_view check);
 
 // Answers which of a run's expectations bear on a job or a failure, in a time that does not grow with the
 // number of other entries. Those for one file come before globs, and otherwise lists keep their order. It may

@@ -28,10 +28,12 @@ pugi::xml_node add_outcome(pugi::xml_node test, const char* element, std::string
   return node;
 }
 
-std::string failures_as_text(const model::JudgedRun& judged, const model::Attempt& attempt, size_t limit) {
+std::string failures_as_text(const model::JudgedRun& judged, const model::Attempt& attempt, size_t limit,
+                             const std::string& near_miss = {}) {
   std::string text = fmt::format("log: {}\n", path_of(judged, attempt, "gdb.log"));
   if (const auto repro = repro_command(judged, attempt.job); !repro.empty())
     text += fmt::format("repro: {}\n", repro);
+  if (!near_miss.empty()) text += near_miss + "\n";
   for (const auto& failure : attempt.failures) {
     if (text.size() > limit) break;
     text += fmt::format("\n{}\n{}\n", headline(failure), explanation(failure));
@@ -54,7 +56,7 @@ void add_job(pugi::xml_node suite, const model::JudgedRun& judged, const JobResu
   const auto* lead = job.leading_failure();
   if (job.fails_run && job.status == Status::failed) {
     add_outcome(test, "failure", name_of(lead->failure->kind), headline(*lead->failure)).text() =
-        failures_as_text(judged, *job.deciding, limit).c_str();
+        failures_as_text(judged, *job.deciding, limit, near_miss_of(job)).c_str();
   } else if (job.fails_run) {
     add_outcome(test, "failure", "strict",
                 fmt::format("--strict: {}, or has an XPASS or KPASS", name_of(job.status)));

@@ -48,6 +48,7 @@ Expectation exactly(std::string_view name, const std::string& file) {
 
 // The first word must be whole, as in riscv-gnu-toolchain: x.c is no prefix of x.cc.
 Expectation beginning_with(std::string_view name, const std::string& otherwise) {
+  if (name.empty()) sys::fail("it has no name, and as a prefix would excuse every failure");
   if (model::bare_name(name) != name) return exactly(name, otherwise);
   const bool is_one_word = !sys::contains(name, " ");
   if (is_one_word && name.ends_with(".exp"))

@@ -61,7 +61,9 @@ void UsageSurvey::note_match(size_t index, const std::optional<std::string>& che
   Use& use = uses_[index];
   if (use.runs >= runs_) return;
   if (!use.quiet_runs) use.quiet_runs = use.runs;
-  if (check) use.quiet_checks.try_emplace(judge::check_key(*check), use.runs);
+  if (!check) return;
+  for (const auto& name : judge::spellings_of(*check))
+    use.quiet_checks.try_emplace(judge::check_key(name), use.runs);
 }
 
 sys::Strings UsageSurvey::unused_checks(size_t index) const {

@@ -67,7 +67,27 @@ def test_each_report_says_how_an_entry_missed(ws):
     assert said in ws.run("--xfail", known, "--out", "out", exit=1)
     assert said in ws.call("report", "out", "--format", "markdown", exit=1)
     assert said in ws.json("report", "out", exit=1)["jobs"][0]["failures"][0]["near_miss"]
-    assert said in (ws.root / "out/index.html").read_text()
+    for name in ("index.html", "junit.xml"):
+        assert said in (ws.root / "out" / name).read_text()
+
+
+def test_an_entry_for_the_first_line_of_a_name_is_not_pruned_until_it_is_fixed(ws):
+    ws.add("a", r'pass one; fail "two\nlines"')
+    known = ws.xfail({"file": A, "checks": ["two"]})
+    ws.run("--xfail", known)
+    ws.call("xfail", "prune", "--xfail", known, "--runs", 1, "--apply")
+    assert files(ws, "--xfail", known) == [A]
+    ws.add("a", r'pass one; pass "two\nlines"')
+    ws.run("--xfail", known)
+    assert ws.report()["jobs"][0]["status"] == "fixed"
+    ws.call("xfail", "prune", "--xfail", known, "--runs", 1, "--apply")
+    assert files(ws, "--xfail", known) == []
+
+
+def test_an_empty_prefix_does_not_excuse_everything(ws):
+    (ws.root / "allowed").write_text("FAIL: gcc.dg/a.c\nFAIL: \n")
+    said = ws.call("xfail", "import", "allowed", "--dialect", "prefix", exit=2)
+    assert "line 2: it has no name" in said
 
 
 def test_prune_says_what_it_waits_for(ws):
