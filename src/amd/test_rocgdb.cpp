@@ -9,6 +9,7 @@
 #include "amd/layout.h"
 #include "amd/test_rocgdb_flags.h"
 #include "dejagnu/long_logs.h"
+#include "dejagnu/runtest.h"
 #include "dejagnu/suite.h"
 #include "doctor/doctor.h"
 #include "gpu/devices.h"
@@ -126,7 +127,9 @@ void complete_request(const flags::Flags& flags, RocgdbOptions& options, const f
   choose_tests(options);
   choose_ignore_list(options, script);
   request.xfail_files.push_back(sys::data_directory() / "xfail/rocgdb-skips.json");
-  settings.hip_compiler = "amdclang++";
+  // AMD's script names amdclang++, under a name that a suite for hipcc does not read.
+  settings.hip_compiler =
+      dejagnu::is_written_for_hipcc(request.selection.places.suite) ? "hipcc" : "amdclang++";
   settings.suppressions = beside_script(options, script, "sanitizers");
   settings.set_variables["HSA_COREDUMP_PATTERN"] = "gpucore.%p";
   if (const auto python = sys::variable("pythonLocation")) settings.set_variables["PYTHONHOME"] = *python;
@@ -227,7 +230,7 @@ int run(const flags::Flags& flags, RocgdbOptions& options, const fs::path& scrip
           },
       .concluded =
           [&](const model::JudgedRun& judged) {
-            progress.clear();
+            progress.finish();
             print_results(options, judged);
             github.publish(judged);
             if (!options.emulate.empty()) warn(clean_up_emulator(header.settings));

@@ -106,7 +106,7 @@ int run(Options& options, const fs::path& script) {
       .listener = [&](const model::Event& event) { progress.show(event); },
       .concluded =
           [&](const model::JudgedRun& judged) {
-            progress.clear();
+            progress.finish();
             const model::JobResult& job = judged.judgement.jobs.at(0);
             const auto style = report::Style::of(stderr);
             std::string text = "\n" + report::table(report::toolchain_rows(judged.judgement), 2, style) +

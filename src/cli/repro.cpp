@@ -222,7 +222,7 @@ void add_repro(flags::Flags& program) {
   flags.options("--toolchain", "NAME", options.toolchains, Many::commas,
                 "The job's toolchain; NAME=CC:CXX:FORTRAN also defines it");
   flags.option("--hip-compiler", "CMD", options.hip_compiler,
-               "Given to the suite as HIP_COMPILER_FOR_TARGET");
+               "The compiler of the suite's HIP programs, such as hipcc or amdclang++");
   flags.option("--launcher", "CMD", options.launcher,
                "Put before runtest and the debugger, such as 'srun --gpus 1'");
   flags::add_pass_env_flag(flags, local.passed_variables);

@@ -100,7 +100,7 @@ int run(const flags::Flags& flags, Options& options) {
       .news = [&](const std::string& line) { progress.print_line(sys::printable(line)); },
       .concluded =
           [&](const model::JudgedRun& judged) {
-            progress.clear();
+            progress.finish();
             report::print(screen, report::console_report(judged, report::Style::of(screen)));
             if (options.format == flags::Format::json) report::print(stdout, report::json_report(judged));
             github.publish(judged);
@@ -122,7 +122,7 @@ void add_run(flags::Flags& program) {
   flags::add_selection_flags(flags, request);
   flags.option("--cflags", "FLAGS", settings.cflags, "Added to every compile, as CFLAGS_FOR_TARGET");
   flags.option("--hip-compiler", "CMD", settings.hip_compiler,
-               "Given to the suite as HIP_COMPILER_FOR_TARGET");
+               "The compiler of the suite's HIP programs, such as hipcc or amdclang++");
   flags.choice("--check-type", settings.check_type, "The suite's short-read or long-read mode");
 
   flags.group("How to run");

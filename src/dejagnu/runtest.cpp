@@ -37,6 +37,11 @@ std::optional<fs::path> gdbserver_beside(const fs::path& debugger) {
   return std::nullopt;
 }
 
+bool is_written_for_hipcc(const fs::path& suite) {
+  const std::string library = sys::read_if_there(suite / "lib/future.exp");
+  return sys::contains(library, "HIPCC_FOR_TARGET") && !sys::contains(library, "HIP_COMPILER_FOR_TARGET");
+}
+
 Runtest::Runtest(const model::Settings& settings, sys::Variables variables, fs::path shared)
     : settings_(settings),
       variables_(std::move(variables)),
@@ -88,8 +93,10 @@ Runtest::Runtest(const model::Settings& settings, sys::Variables variables, fs::
   if (fs::is_directory(beside / "data-directory")) {
     common.push_back(fmt::format("GDB_DATA_DIRECTORY={}", safe_path(beside / "data-directory")));
   }
-  if (!settings.hip_compiler.empty())
-    common.push_back("HIP_COMPILER_FOR_TARGET=" + safe_command(settings.hip_compiler));
+  if (!settings.hip_compiler.empty()) {
+    common.insert(common.end(), {"HIP_COMPILER_FOR_TARGET=" + safe_command(settings.hip_compiler),
+                                 "HIPCC_FOR_TARGET=" + as_hipcc(settings.hip_compiler)});
+  }
   if (!settings.cflags.empty()) common.push_back("CFLAGS_FOR_TARGET=" + settings.cflags);
   for (const auto& toolchain : settings.toolchains) {
     const std::string fortran = safe_command(toolchain.fortran);
@@ -144,6 +151,15 @@ std::string Runtest::safe_command(const std::string& command) {
   const auto program = words.empty() ? std::nullopt : sys::find_program(words[0], variables_);
   if (program && !sys::is_plain_word(program->native())) words[0] = safe_path(*program);
   return sys::join(words, " ");
+}
+
+std::string Runtest::as_hipcc(const std::string& command) {
+  const bool is_clang = std::ranges::any_of(sys::shell_words(command), [](const std::string& word) {
+    return !word.starts_with('-') && sys::contains(fs::path(word).filename().native(), "clang");
+  });
+  if (!is_clang) return safe_command(command);
+  return fmt::format("/bin/sh {} {}", safe_path(sys::data_directory() / "harness/dejagnu/clang-as-hipcc"),
+                     safe_command(command));
 }
 
 // Left to DejaGnu, this costs every file a run of config.guess.

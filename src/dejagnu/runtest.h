@@ -20,6 +20,10 @@ Installation find_installation(const sys::Variables& variables);
 // The one that was installed or built with the debugger. Without it, the suite looks on PATH.
 std::optional<fs::path> gdbserver_beside(const fs::path& debugger);
 
+// Whether the suite leaves the language, the runtime and the GPU targets of a HIP program to its compiler, as
+// GDB's does. ROCgdb's newer ones give them to Clang themselves.
+bool is_written_for_hipcc(const fs::path& suite);
+
 // The TCP ports that an attempt may give to gdbserver.
 struct Ports {
   int first = 0;
@@ -44,6 +48,7 @@ class Runtest {
  private:
   fs::path safe_path(const fs::path& path);
   std::string safe_command(const std::string& command);
+  std::string as_hipcc(const std::string& command);
   std::string guess_triplet(const fs::path& library) const;
   void prepare_pdtrace() const;
   fs::path build_read_shim() const;

@@ -45,6 +45,11 @@ constexpr const char* kCredentials =
 constexpr const char* kTerminal =
     "TERM TERMCAP COLUMNS LINES *COLOR* GCC_URLS TERM_URLS INPUTRC EDITOR VISUAL PAGER LC_TERMINAL*";
 
+// HIP's compilers and the suites take their tools, headers and libraries from where these point.
+constexpr const char* kRocmPlaces =
+    "ROCM_PATH ROCM_HOME ROCM_ROOT ROCMINFO_PATH HSA_PATH HIP_PATH HIP_ROOT_DIR HIP_ROCCLR_HOME HIP_CLANG_PATH "
+    "HIP_LIB_PATH HIP_INCLUDE_PATH HIP_DEVICE_LIB_PATH DEVICE_LIB_PATH";
+
 sys::Strings words_of(std::string_view text) {
   const auto words = sys::split(text, ' ');
   return {words.begin(), words.end()};
@@ -66,6 +71,26 @@ bool holds_credential(const std::string& value) {
   static const RE2 sign(R"((?i)://[^/@\s]+@|(?:token|secret|passw(?:or)?d|key|sig|signature)s? *=|\bbearer )",
                         RE2::Latin1);
   return RE2::PartialMatch(value, sign);
+}
+
+bool lies_in(const fs::path& place, const fs::path& tree) {
+  std::error_code error;
+  for (fs::path above = place.lexically_normal(); above.has_relative_path(); above = above.parent_path()) {
+    if (fs::equivalent(above, tree, error)) return true;
+  }
+  return false;
+}
+
+sys::Strings places_in_other_trees(const fs::path& tree) {
+  // Then the environment describes this tree, whose parts may lie apart, as they do under Spack.
+  std::error_code error;
+  if (tree.empty() || fs::equivalent(sys::variable("ROCM_PATH").value_or(""), tree, error)) return {};
+  sys::Strings names = words_of(kRocmPlaces);
+  std::erase_if(names, [&](const std::string& name) {
+    const auto place = sys::variable(name);
+    return name != "ROCM_PATH" && place && lies_in(*place, tree);
+  });
+  return names;
 }
 
 // A launcher such as ssh hands its arguments to a shell.
@@ -94,6 +119,7 @@ std::vector<InheritanceRule> inheritance_rules(const model::Settings& settings) 
           {{"SSH_AUTH_SOCK"}, true},
           {words_of(in_any_case(kCredentials)), false},
           {terminal_settings(), false},
+          {places_in_other_trees(settings.rocm), false},
           {words_of(kFamilies), true},
           {names_read_by_suite(settings), true}};
 }

@@ -49,6 +49,16 @@ std::vector<fs::path> library_directories(const fs::path& root) {
   return directories;
 }
 
+// Without ROCM_PATH the suites turn to /opt/rocm. With it, compilers look for HIP nowhere else, so a tree that
+// has only a debugger is not named.
+void name_tree(const fs::path& root, sys::Variables& variables) {
+  if (!fs::is_directory(root / "include/hip") || !variables.emplace("ROCM_PATH", root).second) return;
+  // Clang does not find TheRock's device libraries from ROCM_PATH alone.
+  const fs::path libraries = root / "lib/llvm/amdgcn/bitcode";
+  if (!fs::exists(root / "amdgcn/bitcode") && fs::exists(libraries))
+    variables.emplace("HIP_DEVICE_LIB_PATH", libraries);
+}
+
 }  // namespace
 
 fs::path bundled_suite() { return fs::weakly_canonical(sys::data_directory() / "testsuites"); }
@@ -91,6 +101,7 @@ sys::Variables attempt_variables(const model::Settings& settings) {
   if (const fs::path& root = settings.rocm; !root.empty()) {
     prepend(variables, "PATH", {root / "bin", root / "llvm/bin", root / "lib/llvm/bin"});
     prepend(variables, "LD_LIBRARY_PATH", library_directories(root));
+    if (!sys::has(settings.unset_variables, "ROCM_PATH")) name_tree(root, variables);
   }
   for (const auto& [name, value] : settings.set_variables) variables[name] = value;
   return variables;

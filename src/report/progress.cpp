@@ -37,7 +37,21 @@ void ProgressView::show(const model::Event& event) {
   }
 }
 
-void ProgressView::clear() {
+void ProgressView::finish() {
+  for (const auto& [reason, skips] : std::exchange(skips_, {})) {
+    if (skips.jobs == 1) {
+      print_line(skips.first_line);
+      continue;
+    }
+    const size_t others = skips.files.size() - 1;
+    print_line(job_line(name_of(model::Status::skipped), model::Status::skipped, sys::count_of(skips.jobs, "job"),
+                        *skips.files.begin() + (others > 0 ? " and " + sys::count_of(others, "other file") : ""),
+                        reason));
+  }
+  erase_status();
+}
+
+void ProgressView::erase_status() {
   if (std::exchange(status_shown_, false)) print(stream_, kEraseLine);
 }
 
@@ -56,11 +70,23 @@ void ProgressView::show_attempt(const model::AttemptFinished& finished) {
                        : failure != nullptr ? headline(*failure->failure)
                                             : result.reason;
   if (finished.will_run_again) detail += " (will run again)";
-  const std::string word = fmt::format("{:<8}", counts ? name_of(result.status) : name_of(attempt.standing));
-  print_line(fmt::format("{} {:>6}  {}{}{}{}", style_.paint(colour_of(result.status), word),
-                         fmt::format("{:.1f} s", attempt.seconds), sys::printable(label_of(attempt.job)),
-                         attempt.number > 1 ? fmt::format(" attempt {}", attempt.number) : "",
-                         detail.empty() ? "" : "  ", sys::printable(sys::shorten(detail, 200))));
+  const std::string line =
+      job_line(counts ? name_of(result.status) : name_of(attempt.standing), result.status,
+               fmt::format("{:.1f} s", attempt.seconds),
+               label_of(attempt.job) + (attempt.number > 1 ? fmt::format(" attempt {}", attempt.number) : ""),
+               detail);
+  if (troubled || result.status != model::Status::skipped) return print_line(line);
+  if (finished.will_run_again) return;
+  Skips& skips = skips_[detail];
+  if (++skips.jobs == 1) skips.first_line = line;
+  skips.files.insert(attempt.job.file);
+}
+
+std::string ProgressView::job_line(std::string_view word, model::Status status, const std::string& amount,
+                                   const std::string& label, const std::string& detail) const {
+  return fmt::format("{} {:>6}  {}{}{}", style_.paint(colour_of(status), fmt::format("{:<8}", word)), amount,
+                     sys::printable(label), detail.empty() ? "" : "  ",
+                     sys::printable(sys::shorten(detail, 200)));
 }
 
 void ProgressView::show_status(const model::Progress& progress) {
@@ -79,7 +105,7 @@ void ProgressView::show_status(const model::Progress& progress) {
 }
 
 void ProgressView::print_line(const std::string& line) {
-  clear();
+  erase_status();
   print(stream_, line + "\n");
   last_line_ = sys::steady_time();
 }

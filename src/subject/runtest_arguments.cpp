@@ -54,8 +54,8 @@ bool take_setting(model::Settings& settings, const std::string& name, const std:
   const bool is_tool = name.starts_with("--to") && !name.starts_with("--tool_opt") && !is_debugger;
   if (name == "GDBSERVER" && sys::trim(value).empty())
     sys::fail<sys::UsageError>("runtest's GDBSERVER is empty; give it a value, or leave it out");
-  if (!is_debugger && !is_tool && !compilers.contains(name) && name != "HIP_COMPILER_FOR_TARGET")
-    return false;
+  const bool is_hip_compiler = name == "HIP_COMPILER_FOR_TARGET" || name == "HIPCC_FOR_TARGET";
+  if (!is_debugger && !is_tool && !compilers.contains(name) && !is_hip_compiler) return false;
   if (sys::trim(value).empty())
     sys::fail<sys::UsageError>("runtest's {} is empty; give it a value, or leave it out", name);
   if (is_debugger) {
@@ -97,6 +97,8 @@ void settle_runtest_arguments(model::Settings& settings) {
       if (name.starts_with("--tool_opt") && value_follows) settings.runtest_args.push_back(arguments[++i]);
     }
   }
+  // Attempts run in directories of their own.
+  settings.hip_compiler = host::with_absolute_program(settings.hip_compiler);
 }
 
 }  // namespace subject
