@@ -47,7 +47,8 @@ constexpr const char* kTerminal =
 
 // HIP's compilers and the suites take their tools, headers and libraries from where these point.
 constexpr const char* kRocmPlaces =
-    "ROCM_PATH ROCM_HOME ROCM_ROOT ROCMINFO_PATH HSA_PATH HIP_PATH HIP_ROOT_DIR HIP_ROCCLR_HOME HIP_CLANG_PATH "
+    "ROCM_PATH ROCM_HOME ROCM_ROOT ROCMINFO_PATH HSA_PATH HIP_PATH HIP_ROOT_DIR HIP_ROCCLR_HOME "
+    "HIP_CLANG_PATH "
     "HIP_LIB_PATH HIP_INCLUDE_PATH HIP_DEVICE_LIB_PATH DEVICE_LIB_PATH";
 
 sys::Strings words_of(std::string_view text) {
@@ -114,14 +115,10 @@ std::vector<InheritanceRule> inheritance_rules(const model::Settings& settings) 
       sys::fail<sys::UsageError>(
           "--pass-env takes names and globs between commas, and no values; export those");
   }
-  return {{{"DEJAROC_TOKEN"}, false},
-          {settings.passed_variables, true},
-          {{"SSH_AUTH_SOCK"}, true},
-          {words_of(in_any_case(kCredentials)), false},
-          {terminal_settings(), false},
-          {places_in_other_trees(settings.rocm), false},
-          {words_of(kFamilies), true},
-          {names_read_by_suite(settings), true}};
+  return {{{"DEJAROC_TOKEN"}, false},   {settings.passed_variables, true},
+          {{"SSH_AUTH_SOCK"}, true},    {words_of(in_any_case(kCredentials)), false},
+          {terminal_settings(), false}, {places_in_other_trees(settings.rocm), false},
+          {words_of(kFamilies), true},  {names_read_by_suite(settings), true}};
 }
 
 Inheritance divide_own_variables(const model::Settings& settings) {

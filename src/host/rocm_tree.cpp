@@ -49,8 +49,8 @@ std::vector<fs::path> library_directories(const fs::path& root) {
   return directories;
 }
 
-// Without ROCM_PATH the suites turn to /opt/rocm. With it, compilers look for HIP nowhere else, so a tree that
-// has only a debugger is not named.
+// Without ROCM_PATH the suites turn to /opt/rocm. With it, compilers look for HIP nowhere else, so a tree
+// that has only a debugger is not named.
 void name_tree(const fs::path& root, sys::Variables& variables) {
   if (!fs::is_directory(root / "include/hip") || !variables.emplace("ROCM_PATH", root).second) return;
   // Clang does not find TheRock's device libraries from ROCM_PATH alone.

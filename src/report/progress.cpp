@@ -44,9 +44,9 @@ void ProgressView::finish() {
       continue;
     }
     const size_t others = skips.files.size() - 1;
-    print_line(job_line(name_of(model::Status::skipped), model::Status::skipped, sys::count_of(skips.jobs, "job"),
-                        *skips.files.begin() + (others > 0 ? " and " + sys::count_of(others, "other file") : ""),
-                        reason));
+    print_line(job_line(
+        name_of(model::Status::skipped), model::Status::skipped, sys::count_of(skips.jobs, "job"),
+        *skips.files.begin() + (others > 0 ? " and " + sys::count_of(others, "other file") : ""), reason));
   }
   erase_status();
 }
@@ -70,11 +70,10 @@ void ProgressView::show_attempt(const model::AttemptFinished& finished) {
                        : failure != nullptr ? headline(*failure->failure)
                                             : result.reason;
   if (finished.will_run_again) detail += " (will run again)";
-  const std::string line =
-      job_line(counts ? name_of(result.status) : name_of(attempt.standing), result.status,
-               fmt::format("{:.1f} s", attempt.seconds),
-               label_of(attempt.job) + (attempt.number > 1 ? fmt::format(" attempt {}", attempt.number) : ""),
-               detail);
+  const std::string line = job_line(
+      counts ? name_of(result.status) : name_of(attempt.standing), result.status,
+      fmt::format("{:.1f} s", attempt.seconds),
+      label_of(attempt.job) + (attempt.number > 1 ? fmt::format(" attempt {}", attempt.number) : ""), detail);
   if (troubled || result.status != model::Status::skipped) return print_line(line);
   if (finished.will_run_again) return;
   Skips& skips = skips_[detail];

@@ -35,7 +35,9 @@ def test_places_in_another_tree_give_way_to_the_chosen_one(ws):
 def test_a_tree_with_only_a_debugger_is_not_named_to_the_compiler(ws):
     chosen, other = tree(ws, "debugger"), tree(ws, "rocm", "include/hip")
     assert places_seen(ws, "--rocm", chosen, ROCM_PATH=other) == {}
-    assert places_seen(ws, "--rocm", chosen, "--pass-env", "ROCM_PATH", ROCM_PATH=other) == {"ROCM_PATH": other}
+    assert places_seen(ws, "--rocm", chosen, "--pass-env", "ROCM_PATH", ROCM_PATH=other) == {
+        "ROCM_PATH": other
+    }
 
 
 def test_an_environment_that_describes_the_chosen_tree_is_kept_whole(ws):

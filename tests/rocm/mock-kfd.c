@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/kfd_ioctl.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,6 +12,7 @@
 #include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/time.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -84,6 +86,16 @@ static int debug(struct kfd_ioctl_dbg_trap_args* args) {
 #define CALL(name) _IOC_NR(AMDKFD_IOC_##name)
 #define ARGS(type) ((struct kfd_ioctl_##type##_args*)argument)
 
+static void nap(int signal_number) { usleep(500000); }
+
+// The runtime spins while it waits for a queue. This makes it sleep for most of that time, so that many
+// programs can hang side by side. Debuggers pass the signal on in silence.
+static void spin_slowly(void) {
+  signal(SIGVTALRM, nap);
+  setitimer(ITIMER_VIRTUAL, &(struct itimerval){.it_interval.tv_usec = 5000, .it_value.tv_usec = 200000},
+            NULL);
+}
+
 static int answer(unsigned call, void* argument) {
   static int serial;
   switch (call) {
@@ -110,6 +122,7 @@ static int answer(unsigned call, void* argument) {
     case CALL(CREATE_QUEUE):
       ARGS(create_queue)->queue_id = ++serial;
       ARGS(create_queue)->doorbell_offset = 0;
+      if (getenv("MOCK_KFD_SPIN_SLOWLY")) spin_slowly();
       break;
     case CALL(WAIT_EVENTS):
       usleep(20000);
