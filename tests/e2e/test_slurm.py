@@ -213,7 +213,10 @@ def test_gpus_and_the_baseline_are_those_of_the_nodes(slurm, ws):
     ws.env["PATH"] = f"{ws.root}/bin:{ws.env['PATH']}"
     ws.add("good", 'pass "one"')
     flags = ("--gdb", "gdb", "--gpu-probe", "true", "--lock-dir", "locks", "--retries", 0)
-    test = ws.add("gdb.rocm/kernel", 'load_lib rocm.exp; pass "on the host"; unsupported "no device"')
+    test = ws.add(
+        "gdb.rocm/kernel",
+        'load_lib rocm.exp; pass "on the host"; with_rocm_gpu_lock {unsupported "no device"}',
+    )
     assert "GPU jobs were required" in finish(start(ws, 1, *flags), exit=3)
 
     test.write_text(
