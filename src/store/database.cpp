@@ -44,6 +44,12 @@ bool is_passing(const SQLite::Exception& error) {
          error.getExtendedErrorCode() == SQLITE_READONLY_CANTINIT;
 }
 
+// SQLite would wait on a pipe for ever, and leave a journal beside a device.
+void refuse_special_file(const fs::path& path) {
+  if (std::error_code error; fs::exists(path, error) && !fs::is_regular_file(path, error))
+    sys::fail("cannot use the database {}: it is not a regular file; give another --db", path);
+}
+
 int wait_while_busy(void* /*context*/, int tries) {
   thread_local sys::Wait wait(kLongestWait);
   if (tries == 0) wait = sys::Wait(kLongestWait);
@@ -53,6 +59,7 @@ int wait_while_busy(void* /*context*/, int tries) {
 }  // namespace
 
 Database::Database(fs::path path) : path_(std::move(path)) {
+  refuse_special_file(path_);
   sys::make_directories(path_.parent_path());
   try {
     // An absolute path is never taken for ":memory:" or a URI.
@@ -82,6 +89,7 @@ Database::Database(fs::path path, std::unique_ptr<ReadLock> lock, std::unique_pt
     : path_(std::move(path)), read_lock_(std::move(lock)), sql_(std::move(sql)) {}
 
 Database Database::for_reading(const fs::path& path) {
+  refuse_special_file(path);
   for (sys::Wait wait(kLongestWait);;) {
     try {
       auto lock = std::make_unique<ReadLock>(path);

@@ -1,5 +1,6 @@
 """Each mistake gives one message that names the cause, exit code 2, and loses nothing."""
 
+import os
 import resource
 import shutil
 import signal
@@ -79,6 +80,13 @@ def test_a_database_that_is_not_ours_is_left_alone(ws, sql, message):
     before = path.read_bytes()
     assert message in ws.run("--db", path, exit=2)
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("make", [os.mkfifo, os.mkdir])
+def test_a_database_that_is_no_regular_file_is_refused(ws, make):
+    make(ws.root / "db")
+    for command in (ws.run_args(), ["report"], ["xfail", "add", "gdb.t/a.exp", "--reason", "r"]):
+        assert "it is not a regular file" in ws.call(*command, "--db", "db", exit=2)
 
 
 def test_a_used_out_directory_is_left_alone(ws):
