@@ -254,12 +254,17 @@ std::optional<Attempt> without_own_remarks(const Attempt& attempt, const Attempt
   if (attempt.failures.empty()) return std::nullopt;
   const auto mine = names_in(attempt);
   const auto theirs = names_in(other);
+  // Beside a failure, the remark is all that tells a new way to fail.
+  auto sound = theirs;
+  for (const Check& check : other.checks) {
+    if (is_failing(check.outcome)) sound.erase(model::bare_name(check.name));
+  }
   std::optional<Attempt> result;
   for (size_t i = 0; i < attempt.checks.size(); ++i) {
     const std::string_view name = model::bare_name(attempt.checks[i].name);
     if (!is_failing(attempt.checks[i].outcome) || !name.ends_with(')') || theirs.contains(name)) continue;
     const std::string_view stem = name.substr(0, name.rfind(" ("));
-    if (mine.contains(stem) || !theirs.contains(stem)) continue;
+    if (mine.contains(stem) || !sound.contains(stem)) continue;
     if (!result) result = attempt;
     result->checks[i].name = stem;
   }

@@ -32,8 +32,8 @@ class Reconciled {
 };
 
 // A test may put any words after the name of a check that fails, as in "step (too far)". Returns the attempt
-// without those of a name that the other lacks, where only the other has the name without them; nothing if
-// there are none.
+// without those of a name that the other lacks, where only the other has the name without them, and does not
+// fail it; nothing if there are none.
 std::optional<model::Attempt> without_own_remarks(const model::Attempt& attempt, const model::Attempt& other);
 
 }  // namespace judge

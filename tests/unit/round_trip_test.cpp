@@ -285,6 +285,8 @@ TEST(RoundTrip, ATestsOwnRemarkDoesNotSplitItsCheck) {
   EXPECT_THAT(changes(run("FAIL", "a (stopped at wrong place)"), run("PASS", "a")), ElementsAre("fixed a"));
   EXPECT_THAT(changes(run("FAIL", "a (too far)"), run("PASS", "a")), ElementsAre("fixed a"));
   EXPECT_THAT(changes(run("PASS", "a"), run("FAIL", "a (too far)")), ElementsAre("broken a!"));
+  EXPECT_THAT(changes(run("FAIL", "a"), run("FAIL", "a (too far)")),
+              testing::Contains(testing::EndsWith("!")));
   model::Run stored = run("FAIL", "a (no thread)");
   stored.attempts[0].failures[0].check = "a (no thread)";
   EXPECT_THAT(changes(stored, run("FAIL", "a (no thread)")), ElementsAre());
