@@ -39,7 +39,7 @@ Diagnosis run_probe(const GpuTrials& trials, const model::Gpu& device) {
   const auto complaint = probe.complaint_about(device, {});
   if (!complaint) return {Severity::ok, subject, ours ? "runs a kernel" : "passes your probe"};
   return {trials.lack, subject, *complaint,
-          "look for the driver's messages in dmesg, and have the device reset; --gpus leaves it out"};
+          "look for the driver's messages in dmesg; --gpus leaves the device out"};
 }
 
 // The debugger attaches to all devices of a process at once, so one trial does for all.

@@ -163,6 +163,12 @@ void examine_tools(model::Run& run) {
   if (!settings.gpu.emulated.empty()) return;
   // Behind a launcher, this machine's devices are not those that attempts get.
   const auto visible = settings.launcher.empty() ? gpu::visible_gpus(variables) : std::vector<model::Gpu>();
+  // Taken on trust, a device of this host would be leased under another name than other runs give it.
+  if (settings.launcher.empty() && visible.empty() && !settings.gpu.devices.empty()) {
+    if (const auto amd = gpu::amd_devices(variables); amd.within_reach && amd.blockage.empty())
+      sys::fail("--gpus names {}, but *_VISIBLE_DEVICES hides every GPU; see `dejaroc doctor`",
+                settings.gpu.devices[0]);
+  }
   run.environment.gpus = gpu::choose_gpus(visible, settings.gpu.devices, variables);
 }
 

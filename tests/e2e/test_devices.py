@@ -83,6 +83,14 @@ def test_a_set_up_that_hides_the_gpus_does_not_make_their_jobs_optional(ws, on_g
     assert 'HSA_OVERRIDE_GFX_VERSION is "9.0.a", and not a version such as 10.3.0' in " ".join(output.split())
 
 
+def test_a_hidden_device_of_this_host_is_not_taken_on_trust(ws, on_gpus):
+    twice = {"ROCR_VISIBLE_DEVICES": "1", "HIP_VISIBLE_DEVICES": "1"}
+    args = ws.run_args("gdb.rocm", "--gpus", 1)
+    assert "hides every GPU" in on_gpus([100300] * 2, *args, env=twice, exit=2)
+    on_gpus([100300] * 2, *args, env=twice | {"SLURM_JOB_ID": "7"})
+    assert ws.report()["environment"]["gpus"][0]["render_node"] == "renderD129"
+
+
 def test_the_doctor_probes_each_device_that_no_run_is_using(ws, on_gpus):
     (ws.root / "locks").mkdir()
     probe = (

@@ -21,7 +21,8 @@ REFUSALS = [
     (errno.EALREADY, "unable to enable GPU debugging due to a restriction error"),
     (errno.EBUSY, "enable_debug failed"),
 ]
-HUNG = "the probe did not end within its time limit while waiting for its kernel"
+# The runtime already waits for the device when it loads a kernel.
+HUNG = "the probe did not end within its time limit while launching its kernel"
 # Long enough for the probe to get as far as its kernel on a loaded machine.
 LIMIT = ("--gpu-probe-timeout", 8)
 
@@ -63,7 +64,7 @@ def test_a_hung_device_is_found_by_the_probe_for_its_overridden_target(ws):
     ws.gpus = GFX1031
     ws.add("gdb.rocm/a", "pass a")
     output = run(ws, *LIMIT, env={"HSA_OVERRIDE_GFX_VERSION": "10.3.0"}, exit=3)
-    # Without code for gfx1030, the probe would not get as far as waiting.
+    # Without code for gfx1030, the probe would crash.
     assert [gpu["cause"] for gpu in ws.report()["sick_gpus"]] == [HUNG]
     assert "(gfx1030)" in output and "gfx1031" not in output
 
@@ -82,7 +83,7 @@ def test_a_kernel_that_hangs_under_the_debugger_leaves_evidence(ws, program):
     run(ws, "--gpu-probe", "true", "--file-timeout", 20, exit=1)
     (evidence,) = ws.latest.rglob("hang.txt")
     assert "== Last debugger command\nrun launch" in evidence.read_text()
-    assert "hipDeviceSynchronize" in evidence.read_text()
+    assert " in __device_stub__kernel" in evidence.read_text()
 
 
 @pytest.mark.parametrize(("number", "message"), REFUSALS)
