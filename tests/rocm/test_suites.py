@@ -44,7 +44,10 @@ def test_the_bundled_suite_passes_every_check_up_to_its_first_kernel(ws):
     for hang in hangs:
         assert hang["kind"] == "timeout" and re.fullmatch(RESUMING, hang["check"])
     # The runtime's own trace tells that from a program that was merely slow.
-    assert sum("Created SWq" in log.read_text() for log in ws.state.glob("hip*")) == len(hangs)
+    on_device = [
+        re.search("Created SWq|Using native code object", log.read_text()) for log in ws.state.glob("hip*")
+    ]
+    assert sum(map(bool, on_device)) == len(hangs)
 
 
 @pytest.mark.parametrize(
