@@ -65,10 +65,15 @@ void from_json(const Json& json, JobKey& value) {
   json.at("board").get_to(value.board);
 }
 
-DEFINE_JSON(Failure, kind, check, ordinal, position, cause, command, detail, log_line)
+DEFINE_JSON(GoodRun, id, debugger)
+DEFINE_JSON(GoodReply, run, text)
+DEFINE_JSON(Parting, run, command, good, bad)
+DEFINE_JSON(Failure, kind, check, ordinal, position, cause, command, detail, log_line, place, inner_place,
+            pattern, is_effect, last_good)
 DEFINE_JSON(Attempt, job, number, standing, account, complete, host, worker, started, seconds, waited,
             cpu_seconds, timeout, gpus, gpu_kind, gpus_healthy, alone, passes_on_gpu, reused_from,
-            missing_compiler, text_hash, probed, failed_probes, notes, symptoms, evidence, failures, checks)
+            missing_compiler, text_hash, probed, failed_probes, notes, symptoms, evidence, skip_place,
+            skip_cause, left_running, transcript, parting, failures, checks)
 DEFINE_JSON(When, toolchain, board, flags, check_type, gpu, branch, compiler, debugger, labels)
 DEFINE_JSON(Expectation, file, checks, pattern, kinds, cause, when, expect, reason, bug, owner, expires)
 DEFINE_JSON(ExpectationList, name, version, entries)
@@ -84,12 +89,14 @@ DEFINE_JSON(Gpu, id, vendor, uuid, model, target, driver, host, render_node)
 DEFINE_JSON(SickGpu, host, device, time, cause, last_job, previous_job)
 DEFINE_JSON(BrokenTools, toolchain, cause, spoiled)
 DEFINE_JSON(Fact, name, value, digest, scope, toolchain, doubt)
+DEFINE_JSON(Difference, what, before, after, scope, toolchain)
+DEFINE_JSON(SinceGreen, run, started, toolchains, differences)
 DEFINE_JSON(Environment, host, system, workers, debugger_version, debugger_hash, dejaroc_version, gpus,
             variables)
 DEFINE_JSON(Policy, strict, fail_on, gpu_required, retry_expected, retry_identical, declared_skips_pass)
 DEFINE_JSON(Configuration, toolchain, board, flags, check_type, gpu, branch)
 DEFINE_JSON(Run, id, origin, started, labels, environment, settings, policy, expectations, missing_files,
-            plan, scope, baseline_id, survey, sick_gpus, tool_check_due, broken_tools, probe_passed, stopped,
-            remarks, shard, gaps)
+            plan, scope, baseline_id, survey, since_green, sick_gpus, tool_check_due, broken_tools,
+            probe_passed, stopped, remarks, shard, gaps)
 
 }  // namespace model

@@ -24,6 +24,34 @@ constexpr auto names_of(Kind /*tag*/) {
   return std::array{"wrong", "timeout", "crash", "build", "error", "unfinished", "sanitizer"};
 }
 
+// An earlier run in which a job went well.
+struct GoodRun {
+  std::string id;
+  // "GDB 13.1".
+  std::string debugger;
+
+  bool operator==(const GoodRun&) const = default;
+};
+
+// What the debugger said to a failure's command in that run.
+struct GoodReply {
+  GoodRun run;
+  std::string text;
+
+  bool operator==(const GoodReply&) const = default;
+};
+
+// The first exchange at which an attempt's masked transcript differs from that run's.
+struct Parting {
+  GoodRun run;
+  std::string command;
+  // The replies, from their first lines that differ.
+  std::string good;
+  std::string bad;
+
+  bool operator==(const Parting&) const = default;
+};
+
 struct Failure {
   Kind kind = Kind::wrong;
   // The identity of the failing check. A Tcl error or an unfinished file has no check.
@@ -38,6 +66,15 @@ struct Failure {
   std::string detail;
   // Where the exchange begins in the attempt's log, from 1; 0 if unknown.
   int log_line = 0;
+  // The line of the test file that was being run, as "gdb.base/break.exp:4"; empty if unknown.
+  std::string place;
+  // Where that line led, if the check stands in one of the test's procs or in a file that it sourced.
+  std::string inner_place;
+  // What the check waited for; alternatives have a line each.
+  std::string pattern;
+  // The suite's own words show that it only follows from an earlier failure of the attempt.
+  bool is_effect = false;
+  std::optional<GoodReply> last_good;
 
   bool operator==(const Failure&) const = default;
 };
@@ -96,6 +133,15 @@ struct Attempt {
   sys::Strings symptoms;
   // Files in the attempt's directory: hang evidence, cores, sanitizer reports.
   sys::Strings evidence;
+  // For an attempt that tested nothing: the line at which it gave up, and the error of the probe that made
+  // it.
+  std::string skip_place;
+  std::string skip_cause;
+  // The programs that were still running at its end, and were killed.
+  sys::Strings left_running;
+  // The hash of its masked transcript; empty if it has none.
+  std::string transcript;
+  std::optional<Parting> parting;
   std::vector<Failure> failures;
   std::vector<Check> checks;
 

@@ -44,6 +44,8 @@ struct JobResult {
   std::string reason;
   // What its retries showed: "fails only on GPU 2".
   std::string finding;
+  // The names of the checks that failed in one of its attempts and passed in another.
+  sys::Strings racy;
   // Checks that passed in the baseline and did not run now: those that are lost, and those that an edit of
   // the file may have removed.
   int lost_passes = 0;
@@ -106,6 +108,12 @@ struct ReasonGroup {
 
 // What there is to say about a judgement. Reports, the database and the server only read it.
 struct Findings {
+  // What changed since the last green run, a sentence each.
+  sys::Strings changes;
+  // With a baseline, one sentence on what the run added, fixed and lost.
+  std::string against_baseline;
+  // Jobs that were under way, or hung, when the run was stopped.
+  JobResults cut_off;
   // Those that fail the run first, then the largest first.
   std::vector<Problem> problems;
   // The most common reason first.

@@ -122,6 +122,16 @@ struct Shard {
 // "shard 2/8".
 std::string label_of(const Shard& shard);
 
+// How a run differs from the last green run of some of its configurations.
+struct SinceGreen {
+  std::string run;
+  double started = 0;
+  sys::Strings toolchains;
+  std::vector<Difference> differences;
+
+  bool operator==(const SinceGreen&) const = default;
+};
+
 enum class Origin { run, import, repro };
 constexpr auto names_of(Origin /*tag*/) { return std::array{"run", "import", "repro"}; }
 
@@ -150,6 +160,8 @@ struct Run {
   std::deque<Attempt> attempts;
   // What the survey found. subject_of() adds the facts that the other fields hold.
   Facts survey;
+  // Looked up only for a run that is not green.
+  std::vector<SinceGreen> since_green;
   std::vector<SickGpu> sick_gpus;
   bool tool_check_due = false;
   std::vector<BrokenTools> broken_tools;
