@@ -76,7 +76,7 @@ DEFINE_JSON(Attempt, job, number, standing, account, complete, host, worker, sta
             skip_cause, left_running, transcript, parting, failures, checks)
 DEFINE_JSON(When, toolchain, board, flags, check_type, gpu, branch, compiler, debugger, labels)
 DEFINE_JSON(Expectation, file, checks, pattern, kinds, cause, when, expect, reason, bug, owner, expires)
-DEFINE_JSON(ExpectationList, name, version, entries)
+DEFINE_JSON(ExpectationList, name, version, entries, source)
 DEFINE_JSON(Toolchain, name, cc, cxx, fortran, version, missing)
 DEFINE_JSON(AgentSuite, python, script, program_directory)
 DEFINE_JSON(GpuSettings, devices, probe, probe_timeout, probe_before_each_file, lock_directory, emulated)

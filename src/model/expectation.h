@@ -49,6 +49,8 @@ struct ExpectationList {
   // A hash of the entries.
   std::string version;
   std::vector<Expectation> entries;
+  // As --xfail was given it: a file, or "list=NAME". Empty if unknown.
+  std::string source;
 
   bool operator==(const ExpectationList&) const = default;
 };
