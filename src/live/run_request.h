@@ -12,6 +12,8 @@ struct Selection {
   host::Places places;
   sys::Strings tests;
   sys::Strings toolchains = {"gcc", "llvm"};
+  // --target_board among the arguments for runtest wins over these.
+  sys::Strings boards = {"unix"};
   gpu::Mode gpu = gpu::Mode::automatic;
   // Only what failed in this RUN.
   std::string failed_in;

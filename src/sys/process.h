@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <optional>
+#include <vector>
 
 #include "sys/environment.h"
 #include "sys/files.h"
@@ -23,6 +24,12 @@ struct Command {
   int grace_seconds = 0;
 };
 
+// A process that was still running after its command had ended by itself. Both texts may be cut.
+struct Leftover {
+  std::string program;
+  std::string arguments;
+};
+
 struct Exit {
   int code = 0;
   int signal = 0;
@@ -31,6 +38,7 @@ struct Exit {
   bool lost_supervisor = false;
   int survivors = 0;
   double cpu_seconds = 0;
+  std::vector<Leftover> leftovers;
 
   bool ok() const { return code == 0 && signal == 0; }
   // "exited with status 1", "was killed by signal 9 (Killed)".
