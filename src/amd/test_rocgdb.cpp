@@ -175,9 +175,15 @@ void print_results(const RocgdbOptions& options, const model::JudgedRun& judged)
         report::quoted(log, "", log.size()));
   }
   say(analysis(judged.judgement, options.group_results ? Listing::grouped : Listing::flat));
-  if (!failed.empty())
-    say(section("WHY THEY FAILED") + report::failures_text(judged, report::Style::of(stderr)) +
-        how_to_accept(options, judged));
+  if (!failed.empty()) {
+    say(section("WHY THEY FAILED") + report::changes_text(judged) +
+        report::failures_text(judged, report::Style::of(stderr)) + how_to_accept(options, judged));
+  } else {
+    say(report::changes_text(judged));
+  }
+  if (!judged.findings.cut_off.empty()) say(section("CUT OFF") + report::cut_offs_text(judged));
+  if (judged.judgement.verdict == model::Verdict::incomplete && !judged.findings.skipped.empty())
+    say(section("WHY THEY WERE SKIPPED") + report::skips_text(judged));
   say(final_status(judged));
 }
 

@@ -109,7 +109,8 @@ int run(Options& options, const fs::path& script) {
             progress.finish();
             const model::JobResult& job = judged.judgement.jobs.at(0);
             const auto style = report::Style::of(stderr);
-            std::string text = "\n" + report::table(report::toolchain_rows(judged.judgement), 2, style) +
+            std::string text = report::changes_text(judged) + "\n" +
+                               report::table(report::toolchain_rows(judged.judgement), 2, style) +
                                report::failures_text(judged, style) + "\n";
             if (job.deciding != nullptr) text += flakes_text(job);
             report::print(stderr, text + overall_status(judged));

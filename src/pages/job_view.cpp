@@ -66,7 +66,7 @@ void add_attempt_details(Json& json, const Attempt& attempt, const Failure* focu
   json["outcome"] = outcome_at(attempt, focus);
   json["headline"] =
       failure == nullptr ? Json() : Json(sys::shorten(report::headline(*failure), kLongestLine));
-  json["explanation"] = failure == nullptr ? Json() : report::or_null(report::explanation(*failure));
+  json["explanation"] = failure == nullptr ? Json() : report::or_null(report::exchange_text(*failure));
   // Where a file stopped between commands, no line is to blame.
   const bool has_place =
       failure != nullptr && (failure->kind != model::Kind::unfinished || !failure->command.empty());

@@ -39,24 +39,18 @@ std::string failure_lines(const JobResult& job, const JudgedFailure& lead, size_
     const char* age = !has_baseline ? "" : shown[i]->in_baseline ? "  (also in the baseline)" : "  (new)";
     const bool in_full = i < explained && !shown[i]->follows;
     const bool brief = !in_full && i > 0 && failure.check && !failure.cause.empty();
-    text += fmt::format("    {}{}{}\n", printable(sys::shorten(headline(failure), 300)),
-                        brief ? "  => " + printable(sys::shorten(failure.cause, 80)) : "", age);
-    if (in_full) text += quoted(explanation(failure), "      ", kLinesPerFailure);
+    const std::string place =
+        in_full || failure.place.empty()
+            ? ""
+            : fmt::format("  ({})", printable(fs::path(failure.place).filename().native()));
+    text += fmt::format("    {}{}{}{}\n", printable(sys::shorten(headline(failure), 300)),
+                        brief ? "  => " + printable(sys::shorten(failure.cause, 80)) : "", place, age);
+    if (in_full) text += indented(explanation(failure, kLinesPerFailure), "      ");
     if (!shown[i]->near_miss.empty()) text += fmt::format("      {}\n", printable(shown[i]->near_miss));
     if (i == 0 && folded > 0)
       text += fmt::format("      and {} after it\n", sys::count_of(folded, "failure"));
   }
   if (shown.size() > kListedPerJob) text += fmt::format("    and {} more\n", shown.size() - kListedPerJob);
-  return text;
-}
-
-std::string evidence_lines(const model::JudgedRun& judged, const model::Attempt& attempt,
-                           const model::Failure& failure) {
-  if (judged.directory.empty()) return {};
-  std::string text = fmt::format("    log: {}\n", printable(log_position(judged, attempt, failure)));
-  for (size_t i = 0; i < std::min(attempt.evidence.size(), kNamedPerReason); ++i) {
-    text += fmt::format("    evidence: {}\n", printable(path_of(judged, attempt, attempt.evidence[i])));
-  }
   return text;
 }
 
@@ -72,7 +66,9 @@ std::string job_text(const model::JudgedRun& judged, const JobResult& job, size_
   if (job.attempts.size() > 1) text += fmt::format("  {} attempts", job.attempts.size());
   if (!job.finding.empty()) text += ": " + printable(job.finding);
   text += "\n" + failure_lines(job, lead, explained, !judged.run.baseline_id.empty());
-  text += evidence_lines(judged, *job.deciding, *lead.failure);
+  if (explained > 0 || !job.racy.empty())
+    text += indented(job_explanation(job, kLinesPerFailure / 2), "    ");
+  text += indented(evidence_text(judged, job), "    ");
   return text + repro_line(judged, job, "");
 }
 
@@ -83,7 +79,8 @@ std::string flaky_text(const model::JudgedRun& judged) {
     text += fmt::format("  {}  passed on attempt {}{}\n    {}\n", printable(label_of(job->key())),
                         job->deciding->number, job->finding.empty() ? "" : ": " + printable(job->finding),
                         printable(sys::shorten(headline(failure), 300)));
-    text += evidence_lines(judged, *job->cleared, failure);
+    text += indented(explanation(failure, kLinesPerFailure), "      ") +
+            indented(evidence_text(judged, *job), "    ");
     text += repro_line(judged, *job, " --repeat 20");
   }
   return text;
@@ -115,7 +112,16 @@ std::string surprise_passes(const JobResult& job) {
          (names.size() > 1 ? fmt::format(" (and {} more)", names.size() - 1) : "");
 }
 
-std::string reasons_text(const std::vector<model::ReasonGroup>& groups) {
+// Where the first of them gave up. A probe's error or a file that said nothing needs its log too.
+std::string skip_lines(const model::JudgedRun& judged, const JobResult& job) {
+  if (job.status != Status::skipped || job.deciding == nullptr) return {};
+  const bool needs_log = !job.deciding->skip_cause.empty() || job.deciding->checks.empty();
+  return indented(job_explanation(job, kLinesPerFailure), "    ") +
+         (needs_log ? indented(evidence_text(judged, job), "    ") : "");
+}
+
+std::string reasons_text(const model::JudgedRun& judged, Status status) {
+  const auto& groups = judged.findings.by_reason(status);
   std::string text;
   for (size_t i = 0; i < std::min(groups.size(), kMostReasons); ++i) {
     const auto& [reason, jobs] = groups[i];
@@ -130,6 +136,7 @@ std::string reasons_text(const std::vector<model::ReasonGroup>& groups) {
     if (files.size() > kNamedPerReason) files.back() = "…";
     text += fmt::format("  {}: {}\n    {}\n", sys::count_of(jobs.size(), "job"),
                         printable(sys::shorten(reason, 200)), printable(sys::join(files, ", ")));
+    text += skip_lines(judged, *jobs[0]);
   }
   if (groups.size() > kMostReasons)
     text += fmt::format("  and {} more reasons, in report.json\n", groups.size() - kMostReasons);
@@ -185,14 +192,34 @@ std::string failures_text(const model::JudgedRun& judged, const Style& style) {
   return text;
 }
 
+std::string changes_text(const model::JudgedRun& judged) {
+  sys::Strings lines = judged.findings.changes;
+  if (!judged.findings.against_baseline.empty()) lines.push_back(judged.findings.against_baseline);
+  std::string text;
+  for (const auto& line : lines) text += printable(line) + "\n";
+  return text.empty() ? text : "\n" + text;
+}
+
+std::string cut_offs_text(const model::JudgedRun& judged) {
+  std::string text;
+  for (const JobResult* job : judged.findings.cut_off)
+    text += fmt::format("  {}  {}\n{}", printable(label_of(job->key())), printable(job->reason),
+                        indented(cut_off_text(judged, *job), "    "));
+  return text;
+}
+
+std::string skips_text(const model::JudgedRun& judged) { return reasons_text(judged, Status::skipped); }
+
 std::string console_report(const model::JudgedRun& judged, const Style& style) {
   const model::Judgement& judgement = judged.judgement;
-  std::string text = "\n" + table(toolchain_rows(judgement), 2, style) + failures_text(judged, style);
+  std::string text =
+      changes_text(judged) + "\n" + table(toolchain_rows(judgement), 2, style) + failures_text(judged, style);
   text += section(style, "Flaky", flaky_text(judged));
   text += section(style, "Fixed", job_lines(judgement, why_fixed));
   text += section(style, "Passed, though the suite expects a failure", job_lines(judgement, surprise_passes));
-  text += section(style, "Skipped", reasons_text(judged.findings.skipped));
-  text += section(style, "Not run", reasons_text(judged.findings.not_run));
+  text += section(style, "Cut off", cut_offs_text(judged));
+  text += section(style, "Skipped", skips_text(judged));
+  text += section(style, "Not run", reasons_text(judged, Status::not_run));
   for (const auto& [toolchain, files] : judged.findings.exclusive_failures) {
     std::string lines;
     for (const auto& file : files) lines += fmt::format("  {}\n", printable(file));

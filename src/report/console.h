@@ -9,6 +9,10 @@ std::string console_report(const model::JudgedRun& judged, const Style& style);
 
 // The part of it that explains each failed job, grouped by signature.
 std::string failures_text(const model::JudgedRun& judged, const Style& style);
+// What changed since the last green run, and against the baseline.
+std::string changes_text(const model::JudgedRun& judged);
+std::string cut_offs_text(const model::JudgedRun& judged);
+std::string skips_text(const model::JudgedRun& judged);
 
 // The first lines of output: which debugger, suite, compilers, GPUs and lists are in use. An origin says
 // where a choice came from, and may be empty.

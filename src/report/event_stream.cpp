@@ -33,17 +33,17 @@ std::string message_of(const JobResult& job) {
 }
 
 std::string transcript_of(const model::JudgedRun& place, const JobResult& job) {
-  const bool flaky = job.status == Status::flaky;
   const auto* lead = job.leading_failure();
   std::string text = message_of(job) + "\n";
+  if (job.status == Status::not_run) return text + cut_off_text(place, job);
+  if (lead != nullptr) text += explanation(*lead->failure) + "\n";
+  if (const std::string more = job_explanation(job); !more.empty()) text += more + "\n";
   if (lead == nullptr) return text;
-  text += explanation(*lead->failure) + "\n";
   for (const auto& other : job.shown_failures()) {
-    if (&other != lead && other.unexpected() && text.size() < kLongestText)
+    if (&other != lead && other.unexpected() && !other.follows && text.size() < kLongestText)
       text += fmt::format("\n{}\n{}\n", headline(*other.failure), explanation(*other.failure));
   }
-  return fmt::format("{}\nlog: {}\nrepro: {}", sys::shorten(text, kLongestText),
-                     log_position(place, flaky ? *job.cleared : *job.deciding, *lead->failure),
+  return fmt::format("{}\n{}repro: {}", sys::shorten(text, kLongestText), evidence_text(place, job),
                      repro_command(place, job.key()));
 }
 
@@ -74,7 +74,8 @@ void EventStream::show(const model::Event& event) {
 void EventStream::finish(const model::JudgedRun& judged) {
   if (!file_) return;
   for (const auto& job : judged.judgement.jobs) write_job(job);
-  sys::Strings notes = judged.findings.notices;
+  sys::Strings notes = judged.findings.changes;
+  notes.insert(notes.end(), judged.findings.notices.begin(), judged.findings.notices.end());
   for (auto& note : notes) note = sys::printable(note);
   const Json line = {{"event", "verdict"},
                      {"verdict", judged.judgement.verdict},

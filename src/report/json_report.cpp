@@ -12,6 +12,37 @@ namespace {
 
 using codec::Json;
 
+Json last_good_json(const std::optional<model::GoodReply>& reply) {
+  if (!reply) return {};
+  return {{"run", reply->run.id}, {"debugger", or_null(reply->run.debugger)}, {"reply", reply->text}};
+}
+
+Json parting_json(const model::Attempt* attempt) {
+  if (attempt == nullptr || !attempt->parting) return {};
+  const model::Parting& parting = *attempt->parting;
+  return {{"run", parting.run.id},
+          {"debugger", or_null(parting.run.debugger)},
+          {"command", parting.command},
+          {"good", parting.good},
+          {"bad", parting.bad}};
+}
+
+Json since_green_json(const model::Run& run) {
+  Json list = Json::array();
+  for (const auto& since : run.since_green) {
+    Json changed = Json::array();
+    for (const auto& one : since.differences)
+      changed.push_back({{"what", one.what},
+                         {"before", one.before},
+                         {"after", one.after},
+                         {"scope", one.scope},
+                         {"toolchain", or_null(one.toolchain)}});
+    list.push_back(
+        {{"run", or_null(since.run)}, {"toolchains", since.toolchains}, {"changed", std::move(changed)}});
+  }
+  return list;
+}
+
 Json failures_json(const std::vector<model::JudgedFailure>& failures) {
   Json list = Json::array();
   for (const auto& judged : failures) {
@@ -27,7 +58,11 @@ Json failures_json(const std::vector<model::JudgedFailure>& failures) {
                     {"cause", failure.cause},
                     {"command", failure.command},
                     {"detail", failure.detail},
-                    {"log_line", failure.log_line}});
+                    {"log_line", failure.log_line},
+                    {"place", or_null(failure.place)},
+                    {"inner_place", or_null(failure.inner_place)},
+                    {"pattern", or_null(failure.pattern)},
+                    {"last_good", last_good_json(failure.last_good)}});
   }
   return list;
 }
@@ -50,6 +85,7 @@ Json attempt_json(const model::Attempt& attempt) {
           {"checks", tally(attempt.checks)},
           {"failures", attempt.failures.size()},
           {"log", log_of(attempt)},
+          {"left_running", attempt.left_running},
           {"evidence", std::move(evidence)}};
 }
 
@@ -88,6 +124,10 @@ Json job_json(const model::JobResult& job) {
   json["fails_run"] = job.fails_run;
   json["reason"] = or_null(job.reason);
   json["finding"] = or_null(job.finding);
+  json["racy"] = job.racy;
+  json["parting"] = parting_json(shown_attempt(job));
+  json["skip_place"] = job.deciding != nullptr ? or_null(job.deciding->skip_place) : Json();
+  json["skip_cause"] = job.deciding != nullptr ? or_null(job.deciding->skip_cause) : Json();
   json["reused"] = job.reused();
   json["newly_skipped"] = job.lost_passes;
   json["removed_passes"] = job.removed_passes;
@@ -116,6 +156,8 @@ Json run_json(const model::JudgedRun& judged) {
     for (const auto* job : problem.jobs) jobs.push_back(job->key());
     problems.push_back({{"signature", problem.signature}, {"jobs", std::move(jobs)}});
   }
+  Json cut_off = Json::array();
+  for (const auto* job : judged.findings.cut_off) cut_off.push_back(job->key());
   return {
       {"format", 1},
       {"run", run.id},
@@ -128,6 +170,10 @@ Json run_json(const model::JudgedRun& judged) {
       {"environment", run.environment},
       {"facts", facts_json(run)},
       {"baseline", or_null(run.baseline_id)},
+      {"against_baseline", or_null(judged.findings.against_baseline)},
+      {"changes", judged.findings.changes},
+      {"since_green", since_green_json(run)},
+      {"cut_off", std::move(cut_off)},
       {"toolchains", std::move(toolchains)},
       {"problems", std::move(problems)},
       {"sick_gpus", sick_gpus_json(run)},

@@ -28,12 +28,18 @@ pugi::xml_node add_outcome(pugi::xml_node test, const char* element, std::string
   return node;
 }
 
+void add_text(pugi::xml_node node, std::string_view text) {
+  if (!text.empty()) node.text() = sys::printable_lines(text).c_str();
+}
+
 std::string failures_as_text(const model::JudgedRun& judged, const model::Attempt& attempt, size_t limit,
-                             const std::string& near_miss = {}) {
+                             const sys::Strings& remarks = {}) {
   std::string text = fmt::format("log: {}\n", path_of(judged, attempt, "gdb.log"));
   if (const auto repro = repro_command(judged, attempt.job); !repro.empty())
     text += fmt::format("repro: {}\n", repro);
-  if (!near_miss.empty()) text += near_miss + "\n";
+  for (const auto& remark : remarks) {
+    if (!remark.empty()) text += remark + "\n";
+  }
   for (const auto& failure : attempt.failures) {
     if (text.size() > limit) break;
     text += fmt::format("\n{}\n{}\n", headline(failure), explanation(failure));
@@ -49,24 +55,28 @@ void add_job(pugi::xml_node suite, const model::JudgedRun& judged, const JobResu
       fmt::format("{}.{}", job.key().toolchain, sys::replace_all(file.parent_path(), ".", "_")));
   set(test, "name", label_of(job.key()));
   set(test, "file", job.key().file);
+  if (const Place place = place_of(job); place.line > 0 && place.file == job.key().file)
+    set(test, "line", std::to_string(place.line));
   double seconds = 0;
   for (const auto* attempt : job.attempts) seconds += attempt->seconds;
   set(test, "time", fmt::format("{:.3f}", seconds));
 
   const auto* lead = job.leading_failure();
   if (job.fails_run && job.status == Status::failed) {
+    sys::Strings remarks = judged.findings.changes;
+    remarks.insert(remarks.end(), {near_miss_of(job), job_explanation(job)});
     add_outcome(test, "failure", name_of(lead->failure->kind), headline(*lead->failure)).text() =
-        failures_as_text(judged, *job.deciding, limit, near_miss_of(job)).c_str();
+        failures_as_text(judged, *job.deciding, limit, remarks).c_str();
   } else if (job.fails_run) {
     add_outcome(test, "failure", "strict",
                 fmt::format("--strict: {}, or has an XPASS or KPASS", name_of(job.status)));
   } else if (job.status == Status::not_run) {
-    add_outcome(test, "error", "not-run", job.reason);
+    add_text(add_outcome(test, "error", "not-run", job.reason), cut_off_text(judged, job));
   } else if (job.status == Status::failed || job.status == Status::expected) {
     const char* why = job.status == Status::failed ? "also in the baseline" : "expected";
     add_outcome(test, "skipped", "", fmt::format("{}: {}", why, headline(*lead->failure)));
   } else if (job.status == Status::skipped) {
-    add_outcome(test, "skipped", "", job.reason);
+    add_text(add_outcome(test, "skipped", "", job.reason), job_explanation(job, 6));
   }
   if (job.status != Status::flaky && !(job.status == Status::failed && job.fails_run)) return;
   for (const auto* attempt : job.attempts) {

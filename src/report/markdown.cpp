@@ -14,6 +14,7 @@ using model::Status;
 constexpr size_t kMostProblems = 50;
 constexpr size_t kMostItems = 50;
 constexpr size_t kJobsPerProblem = 10;
+constexpr size_t kMostLines = 12;
 
 // As character references, no punctuation can start markup or a link. GitHub finds mail addresses, mentions,
 // issue numbers and emoji after it has decoded those, so there an empty comment splits the text.
@@ -39,7 +40,8 @@ std::string inert(std::string_view raw) {
 
 // Inside <pre> only HTML counts, and a blank line does not end it.
 std::string preformatted(std::string_view raw) {
-  std::string text = sys::shorten(sys::printable_lines(raw), 1500);
+  if (raw.empty()) return {};
+  std::string text = sys::shorten(sys::printable_lines(raw), 2500);
   for (const auto& [from, to] : {std::pair{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}})
     text = sys::replace_all(text, from, to);
   return without_commands(fmt::format("<pre>{}</pre>\n\n", text));
@@ -74,23 +76,26 @@ std::string problem_text(const model::JudgedRun& judged, const model::Problem& p
     text += fmt::format("- {}: {}{}\n", inert(label_of(job.key())),
                         inert(sys::shorten(headline(*job.leading_failure()->failure), 120)),
                         job.fails_run ? "" : " (also in the baseline)");
+    if (i > 0 && !job.racy.empty()) text += fmt::format("  - racy: {}\n", inert(sys::join(job.racy, "; ")));
     if (const std::string near = near_miss_of(job); !near.empty())
       text += fmt::format("  - {}\n", inert(near));
   }
   if (problem.jobs.size() > kJobsPerProblem)
     text += fmt::format("- and {} more\n", problem.jobs.size() - kJobsPerProblem);
   text += "\n";
-  const std::string why = explanation(*problem.jobs[0]->leading_failure()->failure);
-  if (!why.empty()) text += preformatted(why);
-  const std::string repro = repro_command(judged, problem.jobs[0]->key());
-  return repro.empty() ? text : text + preformatted(repro);
+  const model::JobResult& first = *problem.jobs[0];
+  return text + preformatted(explanation(*first.leading_failure()->failure, kMostLines)) +
+         preformatted(job_explanation(first, kMostLines)) + preformatted(repro_command(judged, first.key()));
 }
 
 }  // namespace
 
 std::string markdown_report(const model::JudgedRun& judged) {
   const model::Judgement& judgement = judged.judgement;
-  std::string text = fmt::format("## {}\n\n{}", inert(verdict_line(judgement)), toolchain_table(judgement));
+  std::string text = fmt::format("## {}\n\n", inert(verdict_line(judgement)));
+  for (const auto& change : judged.findings.changes) text += inert(change) + "\n\n";
+  if (!judged.findings.against_baseline.empty()) text += inert(judged.findings.against_baseline) + "\n\n";
+  text += toolchain_table(judgement);
   text += list_of("Notes", judged.findings.notices);
   const auto& problems = judged.findings.problems;
   if (!problems.empty()) text += "### Failed\n\n";
@@ -109,9 +114,14 @@ std::string markdown_report(const model::JudgedRun& judged) {
   }
   for (const auto& [title, status] : {std::pair{"Not run", Status::not_run}, {"Skipped", Status::skipped}}) {
     for (const auto& [reason, jobs] : judged.findings.by_reason(status)) {
-      lists[title].push_back(fmt::format("{}: {}", sys::count_of(jobs.size(), "job"), reason));
+      const std::string where = sys::replace_all(job_explanation(*jobs[0], 1), "\n  | ", ": ");
+      lists[title].push_back(fmt::format("{}: {}{}", sys::count_of(jobs.size(), "job"), reason,
+                                         where.empty() ? "" : " (" + where + ")"));
     }
   }
+  for (const auto* job : judged.findings.cut_off)
+    lists["Cut off"].push_back(
+        fmt::format("{}: {}", label_of(job->key()), sys::replace_all(cut_off_text(judged, *job), "\n", " ")));
   for (const auto& [title, items] : lists) text += list_of(title, items);
   return text +
          fmt::format("Run {}, {}.\n", inert(judged.run.id), sys::duration_text(seconds_of(judged.run)));

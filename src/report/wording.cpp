@@ -4,7 +4,6 @@
 
 namespace report {
 
-using model::Kind;
 using model::Status;
 
 std::string headline(const model::Failure& failure) {
@@ -12,20 +11,6 @@ std::string headline(const model::Failure& failure) {
                               : failure.check->empty() ? "(a check with no name)"
                                                        : *failure.check;
   return fmt::format("{}: {}", name_of(failure.kind), subject);
-}
-
-std::string explanation(const model::Failure& failure) {
-  sys::Strings parts;
-  if (!failure.command.empty()) parts.push_back("(gdb) " + failure.command);
-  // In a long text, the telling line may lie past what a report shows.
-  const size_t at = failure.detail.find(failure.cause);
-  const bool buried =
-      at == std::string::npos
-          ? failure.check.has_value()
-          : std::count(failure.detail.begin(), failure.detail.begin() + static_cast<ptrdiff_t>(at), '\n') > 3;
-  if (buried && !failure.cause.empty() && failure.kind != Kind::sanitizer) parts.push_back(failure.cause);
-  if (!failure.detail.empty()) parts.push_back(failure.detail);
-  return sys::join(parts, "\n");
 }
 
 std::string near_miss_of(const model::JobResult& job) {
@@ -48,6 +33,18 @@ std::string log_position(const model::JudgedRun& judged, const model::Attempt& a
   return failure.log_line > 0 ? fmt::format("{}:{}", path, failure.log_line) : path;
 }
 
+std::string evidence_text(const model::JudgedRun& judged, const model::JobResult& job) {
+  constexpr size_t kMostFiles = 4;
+  const model::Attempt* attempt = shown_attempt(job);
+  if (judged.directory.empty() || attempt == nullptr) return {};
+  const auto* lead = job.leading_failure();
+  std::string text = fmt::format(
+      "log: {}\n", log_position(judged, *attempt, lead != nullptr ? *lead->failure : model::Failure()));
+  for (size_t i = 0; i < std::min(attempt->evidence.size(), kMostFiles); ++i)
+    text += fmt::format("evidence: {}\n", path_of(judged, *attempt, attempt->evidence[i]));
+  return text;
+}
+
 std::string repro_command(const model::JudgedRun& judged, const model::JobKey& job) {
   if (!judged.run.settings.is_dejagnu()) return {};
   // A .sum that was only read has an id that no database knows.
@@ -58,6 +55,15 @@ std::string repro_command(const model::JudgedRun& judged, const model::JobKey& j
   sys::Strings words = {"dejaroc", "repro", run, job.file, "--toolchain", job.toolchain};
   if (job.board != "unix") words.insert(words.end(), {"--board", job.board});
   return sys::shell_line(words);
+}
+
+std::string cut_off_text(const model::JudgedRun& judged, const model::JobResult& job) {
+  std::string text;
+  if (const model::Attempt* attempt = shown_attempt(job); attempt != nullptr && !attempt->failures.empty()) {
+    if (const std::string block = explanation(attempt->failures.back(), 6); !block.empty())
+      text = block + "\n";
+  }
+  return text + evidence_text(judged, job);
 }
 
 std::string verdict_line(const model::Judgement& judgement) {

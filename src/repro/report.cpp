@@ -46,7 +46,7 @@ std::string withheld_text(const model::ReproPlan& plan, const report::Style& sty
 
 std::string failure_text(const model::Failure& failure) {
   return fmt::format("  {}\n{}", printable(sys::shorten(report::headline(failure), 300)),
-                     report::quoted(report::explanation(failure), "    ", kLinesShown));
+                     report::indented(report::explanation(failure, kLinesShown), "    "));
 }
 
 std::string rate_text(const Tries& tries) {

@@ -51,7 +51,7 @@ class TestAllInOneRun:
     def test_the_report_gives_causes_and_ends_with_the_verdict(self, together):
         for text in (
             "FAILED, 2 jobs: crash: maint.c:_: internal-error: hard",
-            "| (gdb) maint internal-error hard",
+            " maint internal-error hard\n",
             "not_declared",
             "Tcl error: divide by zero",
             "cut short after 5 timeouts in a row",

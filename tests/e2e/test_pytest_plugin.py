@@ -90,7 +90,13 @@ def test_outcomes_junit_and_last_failed(ws):
     flags = ("-m", "gcc", "--dejaroc-args=--xfail xfail.json")
     output = run(ws, *flags, "--junitxml=junit.xml", "-rsx", exit=1)
     assert "1 failed, 2 passed, 2 skipped, 6 deselected, 1 xfailed" in output
-    for text in ("(gdb) print 6 * 7\n$1 = 42", "repro: dejaroc repro", "a known bug", "FAIL: 1 job failed"):
+    for text in (
+        "print 6 * 7\n",
+        "  got       $1 = 42",
+        "repro: dejaroc repro",
+        "a known bug",
+        "FAIL: 1 job failed",
+    ):
         assert text in output
     assert len(list((ws.root / ".dejaroc/runs").glob("2*"))) == 1
     assert len(ws.report()["jobs"]) == 6

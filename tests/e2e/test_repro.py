@@ -91,7 +91,7 @@ def test_it_prints_the_exchange_and_keeps_the_program(ws):
     add_session(ws)
     command = red(ws)
     output = ws.call(*command, "--out", "kept", exit=1)
-    assert "| (gdb) print count\n    | $1 = 42" in output
+    assert " print count\n" in output and "  got       $1 = 42" in output
     assert (ws.root / "kept/gcc/unix/gdb.t/a/1/outputs/a").exists()
 
 

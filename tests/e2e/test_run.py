@@ -71,7 +71,9 @@ def test_the_bundled_suite_passes_with_its_own_expectations(ws):
 def test_a_wrong_value_shows_the_command_the_reply_and_the_line_of_the_log(ws):
     ws.add("sum", 'clean_restart; gdb_test "print 1" " = 1"; gdb_test "print 2 + 2" " = 5" "addition"')
     output = ws.run("--retries", 0, exit=1)
-    assert "    wrong: addition\n      | (gdb) print 2 + 2\n      | $2 = 4\n" in output
+    assert (
+        "    wrong: addition\n" in output and " print 2 + 2\n" in output and "  got       $2 = 4\n" in output
+    )
     path, line = output.split("log: ")[1].split()[0].split(":")
     assert (ws.root / path).read_text().split("\n")[int(line) - 1] == "print 2 + 2"
 
