@@ -85,8 +85,8 @@ def test_run_uploads_and_a_failed_upload_changes_no_verdict(ws, server, closed_p
     ws.add("good", 'pass "one"')
     (ws.root / "token").write_bytes(b"\xef\xbb\xbf" + TOKEN.encode() + b"\r\n")
     output = ws.run("gdb.t", "--upload", server.url, "--token-file", "token")
-    assert f"Uploaded: {server.url}/runs/{ws.latest.name}" in output
-    assert output.splitlines()[-1].startswith("PASS")
+    verdict, receipt = output.splitlines()[-2:]
+    assert verdict.startswith("PASS") and receipt == f"Uploaded: {server.url}/runs/{ws.latest.name}"
     for url, env, cause in [
         (closed_port, WITH_TOKEN, "cannot connect"),
         (server.url, {"DEJAROC_TOKEN": "other"}, "the token is wrong"),
