@@ -9,7 +9,7 @@ FLOORS = [
     {"model"},
     {"codec", "dejagnu", "host", "judge", "trends"},
     {"gpu", "report", "store", "subject"},
-    {"runner", "pages", "xfail"},
+    {"runner", "pages", "xfail", "hindsight"},
     {"archive", "doctor", "server"},
     {"live"},
     {"repro", "cluster", "flags"},

@@ -69,7 +69,7 @@ model::Run plan(Options& options, const fs::path& script) {
   live::stamp_run(run, request.labels);
   const auto variables = host::attempt_variables(settings);
   run.environment.gpus = gpu::choose_gpus(gpu::visible_gpus(variables), settings.gpu.devices, variables);
-  live::attach_baseline(run, request.baseline, request.execution.database);
+  live::attach_baseline(run, request.execution.baseline, request.execution.database);
   return run;
 }
 

@@ -15,10 +15,9 @@ struct FoundRun {
   fs::path directory;
 };
 
-// Reads what the user calls RUN: a run directory, a .sum, a URL, an id or part of one, `latest`, or
-// `branch=NAME`, as store/run_names.h has them. The directory wins over the
-// database's copy, since it also holds a run that was killed. A .sum is not stored: it gets the database's
-// list `default`, and its path as the label `sum`. No database is created.
+// Reads what the user calls RUN: a run directory, a .sum, a URL, or one of the names of store/run_names.h.
+// The directory wins over the database's copy, since it also holds a run that was killed. A .sum is not
+// stored: it gets the database's list `default`, and its path as the label `sum`. No database is created.
 FoundRun find_run(const std::string& name, const fs::path& database, const store::ComparedRun& compared = {});
 
 // Relative to the working directory if it lies inside it.

@@ -119,6 +119,39 @@ bool is_own_server(const sys::Url& url) {
   return names_it("DEJAROC_SERVER") || names_it("DEJAROC_UPLOAD");
 }
 
+constexpr std::string_view kRuns = "/runs/";
+constexpr std::string_view kApi = "/api/v1";
+
+// The URL of any page of a run.
+struct RunUrl {
+  explicit RunUrl(const std::string& url) : server(sys::parse_url(url)) {
+    std::string& path = server.path;
+    const size_t at = path.find(kRuns);
+    if (at == std::string::npos) sys::fail("{} is not a run's URL, which ends in /runs/ID", url);
+    name = path.substr(at + kRuns.size());
+    if (!store::branch_named_by(name)) name = name.substr(0, name.find('/'));
+    path.resize(path.substr(0, at).ends_with(kApi) ? at - kApi.size() : at);
+  }
+
+  sys::Url server;
+  std::string name;
+};
+
+// `target` is what follows /runs/ in the API of the URL's server.
+Answer get(const std::string& url, const std::string& target, int retries) {
+  Call call{.server = RunUrl(url).server, .retries = retries};
+  const bool trusted = is_own_server(call.server);
+  if (trusted) call.token = find_token(sys::variable("DEJAROC_TOKEN_FILE").value_or(""));
+  call.request.method = "GET";
+  call.request.path = fmt::format("{}{}{}{}", call.server.path, kApi, kRuns, target);
+  Answer answer = send(call);
+  if (answer.status == 401 && !trusted) {
+    sys::fail("{0} needs a token; if DEJAROC_TOKEN is meant for that server, set DEJAROC_SERVER={0}",
+              call.server.origin);
+  }
+  return answer;
+}
+
 }  // namespace
 
 std::string find_token(const fs::path& file) {
@@ -140,7 +173,7 @@ Receipt upload_run(const model::Run& run, const store::LogSource& logs, const De
             .retries = destination.retries};
   if (call.token.empty())
     sys::fail("an upload needs the server's token; set DEJAROC_TOKEN or give --token-file");
-  codec::PackedRun packed = codec::encode_document(run, store::log_names(run), logs);
+  codec::PackedRun packed = codec::encode_document(run, store::kept_names(run), logs);
   if (packed.bytes.size() > codec::kLargestDocument)
     sys::fail("run {} is larger than the limit of {} MB for an upload", run.id,
               codec::kLargestDocument / sys::kMegabyte);
@@ -169,37 +202,30 @@ std::string receipt_text(const Receipt& receipt) {
 }
 
 model::Run download_run(const std::string& url, const store::ComparedRun& compared) {
-  constexpr std::string_view kRuns = "/runs/";
-  constexpr std::string_view kApi = "/api/v1";
-  Call call{.server = sys::parse_url(url), .retries = 2};
-  std::string& path = call.server.path;
-  const size_t at = path.find(kRuns);
-  if (at == std::string::npos) sys::fail("{} is not a run's URL, which ends in /runs/ID", url);
-  std::string name = path.substr(at + kRuns.size());
-  if (!store::branch_named_by(name)) name = name.substr(0, name.find('/'));
-  path.resize(path.substr(0, at).ends_with(kApi) ? at - kApi.size() : at);
-
-  const bool trusted = is_own_server(call.server);
-  if (trusted) call.token = find_token(sys::variable("DEJAROC_TOKEN_FILE").value_or(""));
-  call.request.method = "GET";
-  call.request.path = fmt::format("{}{}{}{}/document", path, kApi, kRuns, name);
-  const bool by_job = store::branch_named_by(name) && !compared.configurations.empty();
-  if (by_job) {
-    call.request.path += fmt::format("?configurations={}&except={}&started={}",
-                                     sys::percent_encoded(codec::dump(compared.configurations)),
-                                     sys::percent_encoded(compared.id), compared.started);
-  }
-
-  const Answer answer = send(call);
-  if (answer.status == 401 && !trusted) {
-    sys::fail("{0} needs a token; if DEJAROC_TOKEN is meant for that server, set DEJAROC_SERVER={0}",
-              call.server.origin);
-  }
+  const std::string name = RunUrl(url).name;
+  const bool is_relative = store::is_relative_name(name) && !compared.configurations.empty();
+  const std::string query =
+      fmt::format("?configurations={}&except={}&started={}&pull_request={}&base_branch={}",
+                  sys::percent_encoded(codec::dump(compared.configurations)),
+                  sys::percent_encoded(compared.id), compared.started,
+                  sys::percent_encoded(compared.pull_request), sys::percent_encoded(compared.base_branch));
+  const Answer answer = get(url, name + "/document" + (is_relative ? query : ""), 2);
   if (!answer.ok()) sys::fail("cannot fetch {}: {}", url, complaint_in(answer));
   model::Run run = codec::decode_document(answer.body, url).run;
   for (const auto& list : run.expectations) judge::validate(list, url);
-  if (by_job) store::keep_needed(run, compared);
+  if (is_relative && store::branch_named_by(name)) store::keep_needed(run, compared);
   return run;
+}
+
+std::string url_beside(const std::string& url, const std::string& id) {
+  return fmt::format("{}{}{}", RunUrl(url).server.text(), kRuns, sys::percent_encoded(id));
+}
+
+std::string download_file(const std::string& url, const std::string& name) {
+  Answer answer = get(url, RunUrl(url).name + "/log?name=" + sys::percent_encoded(name), 0);
+  if (answer.status == 404) return {};
+  if (!answer.ok()) sys::fail("cannot fetch {} from {}: {}", name, url, complaint_in(answer));
+  return std::move(answer.body);
 }
 
 }  // namespace archive

@@ -35,7 +35,12 @@ Receipt upload_run(const model::Run& run, const store::LogSource& logs, const De
 std::string receipt_text(const Receipt& receipt);
 
 // From the URL of one of a run's pages. A URL may have been pasted from anywhere, so the token goes with the
-// request only if DEJAROC_SERVER or DEJAROC_UPLOAD names that server. `compared` serves branch=NAME.
+// request only if DEJAROC_SERVER or DEJAROC_UPLOAD names that server. `compared` serves the names that are
+// relative to a run.
 model::Run download_run(const std::string& url, const store::ComparedRun& compared);
+// The URL of another run on the same server.
+std::string url_beside(const std::string& url, const std::string& id);
+// A log or a transcript of that run; empty if the server has none.
+std::string download_file(const std::string& url, const std::string& name);
 
 }  // namespace archive

@@ -44,6 +44,7 @@ int show_diff(const Options& options) {
   const model::JudgedRun after = load_side(second, second_toolchain, options.database, {});
   model::Run wanted{.id = after.run.id,
                     .started = after.run.started,
+                    .labels = after.run.labels,
                     .environment = after.run.environment,
                     .settings = after.run.settings};
   for (model::Job job : after.run.plan) {
@@ -74,9 +75,9 @@ void add_diff(flags::Flags& program) {
   flags::Flags& flags =
       program.subcommand("diff", "Compare two runs, toolchains or .sum files; exit 1 on a regression");
   auto& options = flags.keep<Options>();
-  flags.option(
-      "A", "A", options.first,
-      "The older: an id, latest, branch=NAME, a run directory or a .sum; RUN:TOOLCHAIN takes one toolchain");
+  flags.option("A", "A", options.first,
+               "The older: an id, latest, previous, last-green, branch=NAME, a run directory or a .sum; "
+               "RUN:TOOLCHAIN takes one toolchain");
   flags.option("B", "B", options.second, "The newer, in the same way");
   flags.require("A");
   flags.require("B");

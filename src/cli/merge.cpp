@@ -51,7 +51,8 @@ void add_merge(flags::Flags& program) {
                 "Added to the labels that the shards agree on; may be repeated");
   flags.option("--history", "FILE", execution.history,
                "Updated with every job's duration; the next run's --timings");
-  flags.option("--baseline", "RUN", options.request.baseline, "Mark the failures that this run had too");
+  flags.option("--baseline", "RUN", options.request.execution.baseline,
+               "Mark the failures that this run had too");
   flags.choice("--fail-on", options.fail_on, "With new, failures that the baseline has too fail nothing");
   flags::add_upload_flags(flags, execution.upload);
   flags::add_format_flag(flags, options.format);

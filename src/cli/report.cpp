@@ -61,7 +61,7 @@ void add_report(flags::Flags& program) {
       program.subcommand("report", "Judge a run again from its record, and exit with its verdict");
   auto& options = flags.keep<Options>();
   flags.option("RUN", "RUN", options.run,
-               "An id, latest (the default), branch=NAME, a run directory or a .sum");
+               "An id, latest (the default), previous, last-green, branch=NAME, a run directory or a .sum");
   flags::add_database_flag(flags, options.database);
   flags.options("--xfail", "FILE", options.xfail_files, flags::Flags::Many::repeated,
                 "Judge by these expectations, or list=NAME of the database, and not by the run's own");

@@ -211,7 +211,7 @@ void add_repro(flags::Flags& program) {
   auto& options = flags.keep<Options>();
   repro::LocalSetup& local = options.local;
   flags.option("RUN", "RUN", options.run,
-               "An id, latest (the default), branch=NAME, a run directory or its URL");
+               "An id, latest (the default), previous, last-green, branch=NAME, a run directory or its URL");
   flags.option("FILE", "FILE", options.choice.file,
                "The test file (default: the first that failed); arguments for runtest follow --");
   flags.passthrough(local.runtest_args);

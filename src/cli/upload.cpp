@@ -39,7 +39,8 @@ int upload(const Options& options) {
 void add_upload(flags::Flags& program) {
   flags::Flags& flags = program.subcommand("upload", "Send a run to a dejaroc server; safe to repeat");
   auto& options = flags.keep<Options>();
-  flags.option("RUN", "RUN", options.run, "An id, latest, branch=NAME or a run directory");
+  flags.option("RUN", "RUN", options.run,
+               "An id, latest, previous, last-green, branch=NAME or a run directory");
   flags.option("URL", "URL", options.destination.url, "The server, such as https://dejaroc.example.com");
   flags.require("RUN");
   flags.require("URL");

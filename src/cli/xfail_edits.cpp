@@ -252,7 +252,8 @@ void add_xfail_remove(flags::Flags& xfail) {
 void add_xfail_accept(flags::Flags& xfail) {
   const auto [flags, options] =
       declare(xfail, "accept", "Add the narrowest entries that turn a run green", accept);
-  flags.option("RUN", "RUN", options.run, "An id, latest (the default), branch=NAME or a run directory");
+  flags.option("RUN", "RUN", options.run,
+               "An id, latest (the default), previous, last-green, branch=NAME or a run directory");
   add_note_flags(flags, options.entry);
   flags.flag("-y,--yes", options.yes, "On a terminal, do not ask before writing");
   flags.group("Which failures (default: all that fail the run)");

@@ -190,6 +190,7 @@ class Merger {
     }
     run_.started = std::min(run_.started, shard.started);
     run_.baseline.insert(run_.baseline.end(), shard.baseline.begin(), shard.baseline.end());
+    run_.since_green.insert(run_.since_green.end(), shard.since_green.begin(), shard.since_green.end());
     add_machine(run_, shard);
     add_survey(run_, shard);
   }

@@ -1,7 +1,10 @@
 #include "cluster/merge_shards.h"
 
+#include "hindsight/last_good.h"
+#include "live/earlier_sources.h"
 #include "live/execute_run.h"
 #include "live/plan_run.h"
+#include "model/transcript.h"
 #include "sys/sparse_copy.h"
 
 namespace cluster {
@@ -60,14 +63,25 @@ void link_tree(const fs::path& from, const fs::path& to) {
 
 }  // namespace
 
+void add_last_good(Merged& merged, const live::ExecutionOptions& execution) {
+  const auto in_any_shard = [&](const std::string& name) {
+    std::string text;
+    for (auto part = merged.taken.begin(); text.empty() && part != merged.taken.end(); ++part)
+      text = store::logs_in((*part)->directory)(name);
+    return text;
+  };
+  hindsight::add_last_good(merged.run, in_any_shard, live::earlier_sources(merged.run, execution));
+}
+
 void bring_attempt_files(const Merged& merged, const fs::path& directory) {
   for (const Part* part : merged.taken) {
     const fs::path root = fs::canonical(part->directory);
-    for (const auto& attempt : part->run.attempts) {
-      const fs::path from = root / directory_of(attempt);
-      if (std::error_code absent; fs::canonical(from, absent) == from)
-        link_tree(from, directory / directory_of(attempt));
-    }
+    const auto bring = [&](const fs::path& name) {
+      if (std::error_code absent; fs::canonical(root / name, absent) == root / name)
+        link_tree(root / name, directory / name);
+    };
+    for (const auto& attempt : part->run.attempts) bring(directory_of(attempt));
+    bring(model::kTranscriptsDirectory);
   }
 }
 
@@ -81,12 +95,13 @@ model::JudgedRun merge_shards(const MergeRequest& request, const live::ShowVerdi
   run.gaps.insert(run.gaps.end(), gaps.begin(), gaps.end());
   for (const auto& [key, value] : request.labels) run.labels[key] = value;
   if (request.fail_on) run.policy.fail_on = *request.fail_on;
-  if (!request.baseline.empty() || run.baseline_id.empty())
-    live::attach_baseline(run, request.baseline, execution.database);
+  if (!execution.baseline.empty() || run.baseline_id.empty())
+    live::attach_baseline(run, execution.baseline, execution.database);
 
   const live::HistoryFile history(execution.history);
   if (!history.complaint().empty()) run.remarks.push_back(history.complaint());
   const fs::path directory = live::directory_for(run, execution);
+  add_last_good(merged, execution);
   const auto recorder = store::Recorder::create(directory, run);
   bring_attempt_files(merged, directory);
   if (execution.out.empty()) store::mark_latest(directory);

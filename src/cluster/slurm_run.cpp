@@ -15,8 +15,8 @@
 namespace cluster {
 namespace {
 
-// A branch's newest comparable run depends on the kind of GPU.
-bool waits_for_gpus(const std::string& baseline) { return store::branch_named_by(baseline).has_value(); }
+// Which run is comparable depends on the kind of GPU.
+bool waits_for_gpus(const std::string& baseline) { return store::is_relative_name(baseline); }
 
 // A lost login ends this process alone, and leaves the tasks to --resume.
 void catch_stops_but_not_hangups() {
@@ -47,7 +47,7 @@ void attach_late_baseline(model::Run& run, const std::string& name, const fs::pa
 
 // Puts what the shards found into the run's own record. A resumed run has some of it already.
 model::Run gather(const model::Run& before, const fs::path& directory, store::Recorder& recorder,
-                  const SlurmWatch& watch, const fs::path& database) {
+                  const SlurmWatch& watch, const live::ExecutionOptions& execution) {
   const SlurmDirectory files(directory);
   const Submission submission = files.read();
   std::vector<Part> parts;
@@ -63,8 +63,9 @@ model::Run gather(const model::Run& before, const fs::path& directory, store::Re
   if (!before.baseline_id.empty()) {
     std::tie(run.baseline_id, run.baseline) = std::tie(before.baseline_id, before.baseline);
   } else if (!submission.baseline.empty()) {
-    attach_late_baseline(run, submission.baseline, database);
+    attach_late_baseline(run, submission.baseline, execution.database);
   }
+  add_last_good(merged, execution);
   recorder.replace_baseline(run);
   recorder.replace_header(run);
   std::set<std::pair<model::JobKey, int>> recorded;
@@ -90,7 +91,7 @@ model::JudgedRun see_through(const model::Run& run, const fs::path& directory, s
       store::seal_run(database, judged.run, judged.directory);
     };
   }
-  return live::conclude(gather(run, directory, recorder, watch, execution.database), directory, publication);
+  return live::conclude(gather(run, directory, recorder, watch, execution), directory, publication);
 }
 
 // One process splits the run, so here this machine's history may balance it.
@@ -114,12 +115,13 @@ live::PlannedRun plan_for_slurm(live::RunRequest request, const SlurmRequest& sl
   require_slurm();
   const sys::Strings devices = std::exchange(request.settings.gpu.devices, {});
   const model::FailOn fail_on = request.policy.fail_on;
-  if (waits_for_gpus(request.baseline)) {
+  if (waits_for_gpus(request.execution.baseline)) {
     if (request.execution.fail_fast && fail_on == model::FailOn::fresh)
       sys::fail<sys::UsageError>("with --slurm, --fail-fast and --fail-on new, give the baseline by its id");
-    // Only to learn now, and not after the run, that the branch has no run at all.
-    archive::find_run(request.baseline, request.execution.database);
-    request.baseline.clear();
+    // Only to learn now, and not after the run, that there is no such run at all.
+    archive::find_run(request.execution.baseline == store::kPrevious ? "latest" : request.execution.baseline,
+                      request.execution.database);
+    request.execution.baseline.clear();
     request.policy.fail_on = model::FailOn::any;
   }
   live::PlannedRun planned = live::plan_run(request);
@@ -138,8 +140,9 @@ model::JudgedRun run_on_slurm(live::PlannedRun planned, const live::RunRequest& 
   const live::ExecutionOptions& execution = request.execution;
   model::Shard shard = split_and_order(planned, execution, slurm);
   const model::Run& run = planned.run;
-  Submission submission{.shards = static_cast<int>(shard.split.size()),
-                        .baseline = waits_for_gpus(request.baseline) ? request.baseline : ""};
+  Submission submission{
+      .shards = static_cast<int>(shard.split.size()),
+      .baseline = waits_for_gpus(request.execution.baseline) ? request.execution.baseline : ""};
   apply(slurm, submission);
 
   const fs::path directory = live::directory_for(run, execution);

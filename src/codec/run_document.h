@@ -6,7 +6,8 @@
 #include "sys/files.h"
 
 // A run as one document, to upload or download. It is a zstd frame of JSON lines: first run.json, then any
-// number of {"attempt": ...}, {"baseline": ...} and {"log": NAME, "text": ...}.
+// number of {"attempt": ...}, {"baseline": ...} and {"log": NAME, "text": ...}. A transcript is
+// such a log too.
 namespace codec {
 
 inline constexpr size_t kLargestDocument = 64 * sys::kMegabyte;

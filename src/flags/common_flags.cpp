@@ -69,7 +69,7 @@ void add_ci_flags(Flags& flags, live::RunRequest& request, sys::Strings& labels)
   flags.options("--label", "KEY=VALUE", labels, Many::repeated, "Recorded with the run; may be repeated");
   flags.option("--history", "FILE", request.execution.history,
                "Durations and recent failures, read and updated; for a CI cache");
-  flags.option("--baseline", "RUN", request.baseline, "Mark the failures that this run had too");
+  flags.option("--baseline", "RUN", request.execution.baseline, "Mark the failures that this run had too");
   flags.choice("--fail-on", request.policy.fail_on,
                "With new, failures that the baseline has too fail nothing");
   flags.option("--deadline", "S", request.execution.deadline, "End within this time, reports included");

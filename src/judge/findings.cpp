@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "judge/changes.h"
 #include "judge/skips.h"
 #include "model/symptom.h"
 
@@ -164,7 +165,9 @@ std::string sick_gpu_text(const model::SickGpu& gpu) {
 }
 
 model::Findings findings_of(const model::Run& run, const model::Judgement& judgement) {
-  return {.problems = problems_in(judgement),
+  return {.changes = changes_since_green(run, judgement),
+          .against_baseline = against_baseline(run, judgement),
+          .problems = problems_in(judgement),
           .skipped = by_reason(judgement, Status::skipped),
           .not_run = by_reason(judgement, Status::not_run),
           .exclusive_failures = exclusive_failures(judgement),

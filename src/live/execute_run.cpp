@@ -1,8 +1,10 @@
 #include "live/execute_run.h"
 
 #include "doctor/doctor.h"
+#include "hindsight/last_good.h"
 #include "judge/verdict.h"
 #include "live/background_survey.h"
+#include "live/earlier_sources.h"
 #include "live/plan_run.h"
 #include "live/reuse.h"
 #include "live/stored_history.h"
@@ -76,6 +78,8 @@ class RunExecution {
       take_earlier_results(store::Database::for_reading(execution_.database), survey.get(), run_, directory,
                            listener);
     options_.run_directory = fs::absolute(directory);
+    hindsight::LastGood last_good(run_, store::logs_in(directory), earlier_sources(run_, execution_));
+    options_.amend = [&](model::Attempt& attempt) { last_good.add_to(attempt); };
     runner::execute(run_, options_, listener);
     survey.finish();
     const auto also_store = [&](const store::Database& database, const model::JudgedRun& judged) {

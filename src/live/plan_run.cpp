@@ -131,7 +131,7 @@ PlannedRun plan_run(const RunRequest& request) {
     xfail::note_missing_files(run);
     for (auto& remark : xfail::remarks_on_keys(request.xfail_files)) run.remarks.push_back(std::move(remark));
   }
-  attach_baseline(run, request.baseline, request.execution.database);
+  attach_baseline(run, request.execution.baseline, request.execution.database);
   return planned;
 }
 
@@ -205,7 +205,10 @@ void attach_baseline(model::Run& run, const std::string& name, const fs::path& d
       run.baseline.push_back({.job = key,
                               .account = job.deciding->account,
                               .complete = job.deciding->complete,
+                              // A branch's results may be those of several runs.
+                              .reused_from = sys::contains(name, "branch=") ? job.deciding->reused_from : "",
                               .text_hash = job.deciding->text_hash,
+                              .transcript = job.deciding->transcript,
                               .failures = job.deciding->failures,
                               .checks = job.deciding->checks});
     }

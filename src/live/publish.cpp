@@ -4,7 +4,9 @@
 #include <utility>
 
 #include "dejagnu/merged_files.h"
+#include "hindsight/since_green.h"
 #include "judge/verdict.h"
+#include "live/earlier_sources.h"
 #include "pages/index_page.h"
 #include "pages/run_summary.h"
 #include "report/json_report.h"
@@ -12,6 +14,7 @@
 #include "report/markdown.h"
 #include "report/output.h"
 #include "store/planning.h"
+#include "store/run_directory.h"
 #include "store/runs.h"
 #include "sys/files.h"
 #include "sys/waiting.h"
@@ -71,6 +74,8 @@ void pass_on(const model::JudgedRun& judged, const Publication& publication) {
 
 model::JudgedRun conclude(model::Run run, const fs::path& directory, const Publication& publication) {
   model::JudgedRun judged = judge::judged(std::move(run), directory);
+  hindsight::add_since_green(judged, earlier_sources(judged.run, publication.execution));
+  store_if_free([&] { store::record_since_green(directory, judged.run); });
   std::exception_ptr unwritten;
   const auto despite_failure = [&](const std::function<void()>& step) {
     try {

@@ -4,6 +4,7 @@
 
 #include "archive/find_run.h"
 #include "judge/job_judge.h"
+#include "model/transcript.h"
 #include "store/planning.h"
 #include "store/run_names.h"
 #include "store/runs.h"
@@ -37,18 +38,14 @@ void load(Source& source, const store::Database& database, const std::string& id
   }
 }
 
-void bring_files(const store::Database& database, const archive::FoundRun& from,
-                 const model::Attempt& earlier, const fs::path& into) {
-  sys::make_directories(into);
-  for (const char* name : {"gdb.sum", "gdb.log"}) {
-    const fs::path relative = directory_of(earlier) / name;
-    if (!from.directory.empty() && access((from.directory / relative).c_str(), R_OK) == 0) {
-      sys::copy_sparse(from.directory / relative, into / name);
-      continue;
-    }
-    const std::string stored = store::stored_logs(database, from.run.id)(relative);
-    if (!stored.empty()) sys::write_file(into / name, stored);
-  }
+void bring_file(const store::Database& database, const archive::FoundRun& from, const fs::path& name,
+                const fs::path& to) {
+  sys::make_directories(to.parent_path());
+  if (fs::exists(to)) return;
+  if (!from.directory.empty() && access((from.directory / name).c_str(), R_OK) == 0)
+    return sys::copy_sparse(from.directory / name, to);
+  const std::string stored = store::stored_logs(database, from.run.id)(name);
+  if (!stored.empty()) sys::write_file(to, stored);
 }
 
 // The other toolchains' jobs are still reused when only one's compilers are in doubt.
@@ -95,7 +92,11 @@ void take_earlier_results(const store::Database& database, const subject::Survey
     attempt.started = sys::wall_time();
     attempt.evidence.clear();
     if (attempt.reused_from.empty()) attempt.reused_from = *id;
-    bring_files(database, source.found, *earlier->second, directory / directory_of(attempt));
+    for (const char* name : {"gdb.sum", "gdb.log"})
+      bring_file(database, source.found, directory_of(*earlier->second) / name,
+                 directory / directory_of(attempt) / name);
+    if (const std::string name = model::transcript_name(attempt.transcript); !attempt.transcript.empty())
+      bring_file(database, source.found, name, directory / name);
     const model::JobResult result = judge.judge(job, {&attempt});
     listener(model::AttemptFinished{&attempt, &result});
   }

@@ -24,6 +24,8 @@ struct Selection {
 // How this process goes about a run. None of it bears on what the results mean, so none of it is recorded.
 struct ExecutionOptions {
   fs::path database = archive::kDefaultDatabase;
+  // The RUN that is the baseline. The run records which one that was, and not where it lies.
+  std::string baseline;
   fs::path out;
   fs::path history;
   fs::path scratch;
@@ -45,7 +47,6 @@ struct RunRequest {
   std::vector<fs::path> xfail_files;
   // Whether, with no files, the database's default list applies.
   bool stored_expectations = true;
-  std::string baseline;
   model::Labels labels;
   ExecutionOptions execution;
 };

@@ -9,6 +9,7 @@
 #include "runner/attempt_files.h"
 #include "runner/attempt_locks.h"
 #include "runner/evidence.h"
+#include "runner/masked_transcript.h"
 #include "runner/output_caps.h"
 #include "runner/sandbox.h"
 #include "runner/sanitizers.h"
@@ -81,6 +82,7 @@ class RunningAttempt : public AttemptTask {
     contain_errors([&] {
       if (started_) keep_attempt_files(launch_.scratch, context_.run_directory, context_.settings, attempt_);
     });
+    attempt_.transcript = keep_transcript(transcript_, context_.run_directory);
     return {std::move(attempt_), sickened_gpu_};
   }
 
@@ -251,6 +253,7 @@ class RunningAttempt : public AttemptTask {
     const sys::MappedFile whole_log(launch_.log());
     const std::string_view log = whole_log.text();
     dejagnu::read_records(records_, log, masks, attempt_);
+    if (launch_.tool_check.empty()) transcript_ = masked_transcript(records_, log, masks, launch_.job.file);
     if (lost_a_compiler()) {
       attempt_.failures.push_back(
           {.kind = model::Kind::build,
@@ -330,6 +333,7 @@ class RunningAttempt : public AttemptTask {
   double clock_ = 0;
   model::Attempt attempt_;
   std::vector<Record> records_;
+  std::string transcript_;
   pid_t runtest_ = 0;
   std::string last_command_;
   int grants_ = 0;

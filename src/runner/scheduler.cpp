@@ -207,6 +207,7 @@ class Scheduler {
         running.outcome = run_attempt(context_, running.assignment, [&](Activity activity) {
           if (running.activity.exchange(activity) != activity) signal_change();
         });
+        options_.amend(running.outcome.attempt);
       } catch (...) {
         running.error = std::current_exception();
       }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "model/event.h"
 #include "runner/plan.h"
 
@@ -14,6 +16,8 @@ struct Options {
   fs::path scratch;
   fs::path run_directory;
   Estimates estimates;
+  // May add to an attempt before it becomes part of the run. It is called in the attempt's thread.
+  std::function<void(model::Attempt&)> amend = [](auto&&...) {};
 };
 
 // Runs every job of the plan that its attempts so far leave undecided, with retries, and adds what happens

@@ -26,8 +26,9 @@ struct Accepted {
   model::Verdict verdict = model::Verdict::pass;
 };
 
-// Judges an uploaded document and stores it durably. A stored run is replaced only by itself with more in
-// it, as after --resume. No list of expectations changes. Call it from one thread at a time.
+// Judges an uploaded document, adds what this database's earlier runs say about it, and stores it durably. A
+// stored run is replaced only by itself with more in it, as after --resume. No list of expectations changes.
+// Call it from one thread at a time.
 Accepted accept_run(const store::Database& database, const std::string& id, std::string_view document);
 
 }  // namespace server

@@ -89,7 +89,7 @@ model::JudgedRun earlier_side(const Database& database, const std::string& name,
   } catch (const store::UnknownRun& error) {
     refuse(404, "{}", error.what());
   }
-  return judged_run(database, run_id(database, name));
+  return judged_run(database, run_id(database, name, store::compared_run(after)));
 }
 
 Json comparison_json(const Database& database, const Request& request, const std::string& before_name,
@@ -212,8 +212,10 @@ std::string log_text(const Database& database, const Request& request) {
 
 std::string run_document(const Database& database, const Request& request) {
   std::optional<model::Run> run;
+  store::ComparedRun compared{.id = request.text("except"),
+                              .pull_request = request.text("pull_request"),
+                              .base_branch = request.text("base_branch")};
   try {
-    store::ComparedRun compared{request.text("except")};
     const auto read = [&](const char* name, auto& value) {
       const std::string source = fmt::format("the parameter \"{}\"", name);
       if (const std::string text = request.text(name); !text.empty())
@@ -228,10 +230,10 @@ std::string run_document(const Database& database, const Request& request) {
     refuse(400, "{}", error.what());
   }
   if (!run) {
-    const std::string id = run_id(database, request.run);
+    const std::string id = run_id(database, request.run, compared);
     run = required(store::load_run(database, id), id);
   }
-  return codec::encode_document(*run, request.says("logs", "all") ? store::log_names(*run) : sys::Strings(),
+  return codec::encode_document(*run, request.says("logs", "all") ? store::kept_names(*run) : sys::Strings(),
                                 store::stored_logs(database, run->id))
       .bytes;
 }
@@ -242,7 +244,7 @@ Json compare_view(const Database& database, const Request& request) {
   std::string after = request.text("after");
   std::string before = request.text("before");
   if (!after.empty() || !recent.empty()) after = after.empty() ? recent[0].id : run_id(database, after);
-  if (!store::branch_named_by(before))
+  if (!store::is_relative_name(before))
     before = before.empty() ? store::run_before(database, after).value_or("") : run_id(database, before);
 
   Json view = before.empty() ? Json{{"format", 1}, {"verdict", nullptr}}

@@ -14,9 +14,9 @@ constexpr size_t kLargestOffset = 1'000'000'000;
 
 }  // namespace
 
-std::string run_id(const Database& database, const std::string& name) {
+std::string run_id(const Database& database, const std::string& name, const store::ComparedRun& compared) {
   try {
-    return store::locate_run(database, name, store::Latest::published).id;
+    return store::locate_run(database, name, store::Latest::published, compared).id;
   } catch (const store::UnknownRun& error) {
     refuse(404, "{}", error.what());
   } catch (const sys::Error& error) {

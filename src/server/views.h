@@ -3,6 +3,7 @@
 #include "pages/run_view.h"
 #include "server/request.h"
 #include "store/dashboard.h"
+#include "store/earlier_results.h"
 
 // What each page shows, as the JSON that the API gives; docs/reference/api.md lists the parameters and the
 // keys.
@@ -28,8 +29,9 @@ std::string run_document(const Database& database, const Request& request);
 
 // What the views share.
 
-// The run that a name stands for: an id or part of one, `latest`, or `branch=NAME`.
-std::string run_id(const Database& database, const std::string& name);
+// The run that a name of store/run_names.h stands for.
+std::string run_id(const Database& database, const std::string& name,
+                   const store::ComparedRun& compared = {});
 // Refuses the request if the run that was loaded is not there.
 model::Run required(std::optional<model::Run> run, const std::string& id);
 model::JudgedRun judged_run(const Database& database, const std::string& id);

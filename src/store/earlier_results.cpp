@@ -97,7 +97,10 @@ std::vector<std::pair<std::string, std::set<model::JobKey>>> find_sources(const 
 }  // namespace
 
 ComparedRun compared_run(const model::Run& run) {
-  ComparedRun compared{run.id, run.started};
+  ComparedRun compared{.id = run.id,
+                       .started = run.started,
+                       .pull_request = label_of(run, "pull_request"),
+                       .base_branch = label_of(run, "base_branch")};
   std::set<std::pair<std::string, std::string>> tools;
   for (const auto& job : run.plan) {
     compared.jobs.insert(job.key);

@@ -12,10 +12,13 @@ struct ComparedRun {
   std::string id;
   // Tells the same shards, merged before under another id.
   double started = 0;
-  // Their branches do not matter. With none, there is nothing to compare.
+  // With none, there is nothing to compare.
   std::vector<model::Configuration> configurations;
   // Empty if they are not known.
   std::set<model::JobKey> jobs;
+  // Its labels of these names.
+  std::string pull_request;
+  std::string base_branch;
 };
 ComparedRun compared_run(const model::Run& run);
 

@@ -10,12 +10,11 @@
 namespace store {
 namespace {
 
-// In each kind of line, "file" is the first key that has a text.
-std::string_view file_in(std::string_view json) {
-  constexpr std::string_view kKey = R"("file":)";
-  const size_t key = json.find(kKey);
-  if (key == std::string_view::npos) return {};
-  json.remove_prefix(key + kKey.size());
+// The text of the first such key, as JSON with its quotes.
+std::string_view text_in(std::string_view json, std::string_view key) {
+  const size_t at = json.find(key);
+  if (at == std::string_view::npos) return {};
+  json.remove_prefix(at + key.size());
   size_t end = 1;
   while (end < json.size() && json[end] != '"') end += json[end] == '\\' ? 2 : 1;
   return json.substr(0, end + 1);
@@ -59,14 +58,17 @@ CheckListIds write_record(const Database& database, int64_t sequence, const mode
   return ids;
 }
 
-std::set<int64_t> check_lists_in(std::string_view packed_lines) {
+SharedContent shared_content_in(std::string_view packed_lines) {
   const std::string lines = sys::decompress(packed_lines);
-  std::set<int64_t> ids;
+  SharedContent shared;
   for (const auto line : sys::lines(lines)) {
     const auto role = static_cast<Role>(line[0]);
-    if (role == Role::attempt || role == Role::baseline) ids.insert(std::strtoll(&line[1], nullptr, 10));
+    if (role == Role::attempt || role == Role::baseline)
+      shared.check_lists.insert(std::strtoll(&line[1], nullptr, 10));
+    const std::string_view hash = role == Role::attempt ? text_in(line, R"("transcript":)") : "";
+    if (hash.size() > 2) shared.transcripts.emplace(hash.substr(1, hash.size() - 2));
   }
-  return ids;
+  return shared;
 }
 
 std::optional<model::Run> read_record(const Database& database, const std::string& id,
@@ -83,7 +85,7 @@ std::optional<model::Run> read_record(const Database& database, const std::strin
   for (const auto line : sys::lines(lines)) {
     const auto role = static_cast<Role>(line[0]);
     const std::string_view json = line.substr(line.find('{'));
-    if (!wanted(role, file_in(json))) continue;
+    if (!wanted(role, text_in(json, R"("file":)"))) continue;
     const int64_t number = std::strtoll(&line[1], nullptr, 10);
     codec::reading(source, [&] {
       const codec::Json value = codec::parse(json, source);

@@ -26,8 +26,15 @@ std::string packed_header(const model::Run& run);
 CheckListIds write_record(const Database& database, int64_t sequence, const model::Run& run,
                           const std::string& packed_header);
 
-// The check lists that a record names, from its `attempts` column.
-std::set<int64_t> check_lists_in(std::string_view packed_lines);
+// What a record shares with others.
+struct SharedContent {
+  std::set<int64_t> check_lists;
+  // By hash. Those of its baseline are another run's.
+  std::set<std::string> transcripts;
+};
+
+// From its `attempts` column.
+SharedContent shared_content_in(std::string_view packed_lines);
 
 // `file` is the line's test file or glob, as JSON text with its quotes.
 using LineFilter = std::function<bool(Role role, std::string_view file)>;

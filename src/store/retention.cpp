@@ -113,27 +113,36 @@ void remove_runs(const Database& database, const std::vector<int64_t>& runs) {
   }
 }
 
-void drop_unused_check_lists(const Database& database) {
-  std::set<int64_t> unused;
-  for (Query list(database, "SELECT id FROM check_lists"); list.next();) unused.insert(list.integer(0));
+void drop_unused_content(const Database& database) {
+  SharedContent unused;
+  for (Query list(database, "SELECT id FROM check_lists"); list.next();)
+    unused.check_lists.insert(list.integer(0));
+  for (Query one(database, "SELECT hash FROM transcripts"); one.next();)
+    unused.transcripts.insert(one.bytes(0));
   int64_t seen = 0;
   const auto see_new_records = [&] {
     for (Query record(database, "SELECT run, attempts FROM records WHERE run > ? ORDER BY run", seen);
          record.next();) {
       seen = record.integer(0);
-      for (const int64_t id : check_lists_in(record.bytes(1))) unused.erase(id);
+      const SharedContent used = shared_content_in(record.bytes(1));
+      for (const int64_t id : used.check_lists) unused.check_lists.erase(id);
+      for (const auto& hash : used.transcripts) unused.transcripts.erase(hash);
     }
   };
   see_new_records();
-  Query present(database, "SELECT 1 FROM check_lists WHERE id = ?");
-  in_steps(database, 1024, [&](int rows) {
-    // An upload may have taken one into use meanwhile.
-    see_new_records();
-    while (!unused.empty() && !present.with(*unused.begin()).single()) unused.erase(unused.begin());
-    Query remove(database, "DELETE FROM check_lists WHERE id = ?");
-    for (auto id = unused.begin(); id != unused.end() && rows > 0; ++id, --rows) remove.with(*id).run();
-    return rows == 0;
-  });
+  const auto drop = [&](auto& keys, const std::string& rows_with_key) {
+    Query present(database, ("SELECT 1 FROM " + rows_with_key).c_str());
+    in_steps(database, 1024, [&](int rows) {
+      // An upload may have taken one into use meanwhile.
+      see_new_records();
+      while (!keys.empty() && !present.with(*keys.begin()).single()) keys.erase(keys.begin());
+      Query remove(database, ("DELETE FROM " + rows_with_key).c_str());
+      for (auto key = keys.begin(); key != keys.end() && rows > 0; ++key, --rows) remove.with(*key).run();
+      return rows == 0;
+    });
+  };
+  drop(unused.check_lists, "check_lists WHERE id = ?");
+  drop(unused.transcripts, "transcripts WHERE hash = ?");
 }
 
 }  // namespace
@@ -167,7 +176,7 @@ void drop_content(const fs::path& path, const OldContent& old) {
     database.sql().exec("PRAGMA secure_delete = OFF");
     drop_logs_of(database, old.runs);
     remove_runs(database, old.uploads);
-    if (!old.uploads.empty()) drop_unused_check_lists(database);
+    if (!old.uploads.empty()) drop_unused_content(database);
     shrink(database);
     checkpoint_and_truncate(database);
   }

@@ -1,5 +1,7 @@
 #include "store/run_directory.h"
 
+#include <utility>
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -138,6 +140,12 @@ void Recorder::replace_baseline(const model::Run& run) const {
   sys::AtomicFile baseline(directory_ / kBaseline);
   for (const auto& attempt : run.baseline) baseline.write(codec::encode_attempt(attempt) + "\n");
   baseline.commit();
+}
+
+void record_since_green(const fs::path& directory, const model::Run& run) {
+  model::Run header = read_header(directory);
+  if (std::exchange(header.since_green, run.since_green) != run.since_green)
+    sys::write_file(directory / kHeader, codec::encode_header(header));
 }
 
 void mark_latest(const fs::path& directory) {

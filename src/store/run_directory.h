@@ -54,6 +54,9 @@ class Recorder {
   sys::Fd events_;
 };
 
+// For the process whose Recorder is in the directory.
+void record_since_green(const fs::path& directory, const model::Run& run);
+
 // Points the link `latest` beside the directory at it.
 void mark_latest(const fs::path& directory);
 

@@ -116,7 +116,9 @@ void index_run(const Database& database, int64_t run, const model::JudgedRun& ju
                const CheckListIds& check_lists) {
   Interner files(database, "files", "name");
   Interner words(database, "words", "text");
-  Query add_result(database, "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)");
+  Query add_result(database,
+                   "INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+                   "coalesce((SELECT id FROM transcripts WHERE hash = ?), 0))");
   Query add_signature(database, "INSERT OR REPLACE INTO signatures VALUES (?, ?, ?)");
   std::map<std::pair<std::string, std::string>, Totals> configurations;
   for (const JobResult& job : judged.judgement.jobs) {
@@ -131,7 +133,8 @@ void index_run(const Database& database, int64_t run, const model::JudgedRun& ju
         .with(run, file, totals.configuration, job.status, costs.attempts,
               std::llround(costs.deciding_seconds * 1000), std::llround(costs.other_seconds * 1000),
               job.deciding == nullptr ? 0 : check_lists.at(job.deciding), words.id_of(costs.host),
-              words.id_of(job.leading_failure() == nullptr ? "" : job.leading_failure()->signature))
+              words.id_of(job.leading_failure() == nullptr ? "" : job.leading_failure()->signature),
+              job.deciding == nullptr ? "" : job.deciding->transcript)
         .run();
     for (const auto* failures : {&job.failures, &job.cleared_failures}) {
       for (const auto& failure : *failures) {

@@ -1,5 +1,7 @@
 #include "store/runs.h"
 
+#include <algorithm>
+#include <iterator>
 #include <set>
 
 #include "codec/json.h"
@@ -11,6 +13,7 @@
 #include "store/run_index.h"
 #include "store/sql.h"
 #include "store/summaries.h"
+#include "store/transcripts.h"
 #include "sys/compress.h"
 
 namespace store {
@@ -44,6 +47,12 @@ sys::Strings log_names(const model::Run& run) {
   return {names.begin(), names.end()};
 }
 
+sys::Strings kept_names(const model::Run& run) {
+  sys::Strings names = log_names(run);
+  std::ranges::move(transcript_names(run), std::back_inserter(names));
+  return names;
+}
+
 LogSource logs_in(const fs::path& directory) {
   return [root = directory.empty() ? directory
                                    : fs::weakly_canonical(fs::absolute(directory))](const std::string& name) {
@@ -56,6 +65,7 @@ LogSource logs_in(const fs::path& directory) {
 
 LogSource stored_logs(const Database& database, const std::string& run_id) {
   return [&database, run_id](const std::string& name) {
+    if (const auto hash = model::transcript_named_by(name)) return load_transcript(database, *hash);
     Query log(database, "SELECT data FROM logs JOIN runs ON run = seq WHERE id = ? AND name = ?", run_id,
               name);
     return log.next() ? sys::decompress(log.bytes(0)) : std::string();
@@ -85,6 +95,7 @@ void save_run(const Database& database, const model::JudgedRun& judged, const Lo
   if (!summary.empty()) write_summary(database, sequence, summary);
   Query insert_log(database, "INSERT INTO logs VALUES (?, ?, ?)");
   for (const auto& [name, data] : packed_logs) insert_log.with(sequence, name, Blob{data}).run();
+  intern_transcripts(database, run, logs);
   index_run(database, sequence, judged, ids);
   index_expectations(database, judged);
   transaction.commit();

@@ -13,6 +13,8 @@ void note_location(const Database& database, const model::Run& run, const fs::pa
 
 // The logs and evidence that the database keeps of a run, by their path in the run directory.
 sys::Strings log_names(const model::Run& run);
+// Those, and then its transcripts.
+sys::Strings kept_names(const model::Run& run);
 // Gives one of those files, or nothing but an empty string.
 using LogSource = std::function<std::string(const std::string& name)>;
 // Each is cut to dejagnu::kLongestLog. Links are not followed out of the directory: it may have been

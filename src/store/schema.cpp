@@ -85,6 +85,12 @@ CREATE TRIGGER summary_goes_with_its_record AFTER DELETE ON records
                                     R"sql(
 -- Whether the version is of a list in the `database` or of a `file`. Older rows are in the logs of both.
 ALTER TABLE list_log ADD COLUMN home TEXT;
+)sql",
+                                    R"sql(
+-- zstd of each masked transcript, once by content. An attempt's record names it by its hash.
+CREATE TABLE transcripts (id INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, data BLOB NOT NULL);
+-- That of the deciding attempt; 0 for none.
+ALTER TABLE results ADD COLUMN transcript INTEGER NOT NULL DEFAULT 0;
 )sql"};
 
 // The version that the file is at. Throws if it must not be touched.
