@@ -181,3 +181,11 @@ def test_a_green_run_says_what_it_did_against_its_baseline(ws):
         "gdb.t", "--baseline", "previous"
     )
     assert "this run added, fixed and lost nothing." in ws.run("gdb.t", "--baseline", "last-green")
+
+
+def test_a_complaint_of_the_library_is_left_to_the_tests(ws):
+    with open(ws.suite / "lib/gdb.exp", "a") as library:
+        library.write("rename runto_main plain; proc runto_main {} {perror reworded; plain}\n")
+    ws.add("a", "pass one")
+    ws.run("gdb.t")
+    assert ws.report().statuses() == {"a": "passed"}
