@@ -62,6 +62,7 @@ JOB_COMMANDS = [
     Command("upload, with the server", f"upload {BROKEN} {{url}} --db db"),
     Command("history", f"history {FILE} --db db"),
     Command("flaky", "flaky --all --db db"),
+    Command("triage", "triage --db db"),
     Command("xfail list", "xfail list --xfail known.json --db db"),
     Command(
         "xfail accept", f"xfail accept runs/{BROKEN} --xfail {{n}} --reason r --db {{n}}.db", 0, "known.json"
@@ -79,10 +80,11 @@ RUN_COMMANDS = [
     Command("report", "report --db db --baseline branch=main", 1),
     Command("history", f"history {FILE} --all --db db"),
     Command("flaky", "flaky --all --db db"),
+    Command("triage", "triage --db db"),
     Command("xfail prune", "xfail prune --xfail known.json --runs 1000000 --db db"),
     Command("gc", "gc --keep 1 --runs {n}.d --db {n}", 0, "db"),
 ]
-PAGES = ["/overview", "/runs", f"/test?file={FILE}", "/flaky", "/search?q=value_1"]
+PAGES = ["/overview", "/triage", "/runs", f"/test?file={FILE}", "/flaky", "/search?q=value_1"]
 JOB_PAGES = [
     *(f"/runs/{NIGHT}{tail}" for tail in ("", "?files=all", "/jobs", f"/job?file={FILE}&toolchain=gcc")),
     f"/runs/{BROKEN}",
@@ -92,7 +94,7 @@ JOB_PAGES = [
     "/expectations",
     *PAGES,
 ]
-RUN_PAGES = ["/runs/latest", "/compare", *PAGES]
+RUN_PAGES = ["/runs/latest", "/compare", "/expectations", *PAGES]
 
 
 def nightly(file: int, _toolchain: str) -> bool:

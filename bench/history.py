@@ -1,4 +1,4 @@
-"""Measures import, diff, history and flaky, and what a repeated run adds to the database.
+"""Measures import, diff, history, flaky and triage, and what a repeated run adds to the database.
 
     scripts/build fill_database && python3 bench/history.py [--database FILE]
 
@@ -104,6 +104,7 @@ def main() -> int:
             timed("diff two files of 28,000 checks", 0.3, lambda _: ["diff", old, new], exit_code=1),
             timed("history among 2,000 runs", 0.2, lambda _: ["history", "file-003", "--db", big]),
             timed("flaky among 2,000 runs", 0.2, lambda _: ["flaky", "--db", big]),
+            timed("triage among 2,000 runs", 0.3, lambda _: ["triage", "--db", big]),
             grown("a repeated run of 28,000 checks adds", (fill(scratch / "runs.sqlite", 10) - first) / 10),
             grown("a repeated import of 28,000 checks adds", growth_by_import(old, scratch / "imports.db")),
         ]

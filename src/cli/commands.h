@@ -13,6 +13,7 @@ void add_xfail(flags::Flags& program);
 void add_merge(flags::Flags& program);
 void add_diff(flags::Flags& program);
 void add_import(flags::Flags& program);
+void add_triage(flags::Flags& program);
 void add_history(flags::Flags& program);
 void add_flaky(flags::Flags& program);
 void add_gc(flags::Flags& program);

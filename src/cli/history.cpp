@@ -1,33 +1,21 @@
 #include "store/history.h"
 
 #include "cli/commands.h"
-#include "flags/common_flags.h"
+#include "cli/history_window.h"
 #include "model/subject.h"
 #include "report/history_report.h"
 #include "report/output.h"
 #include "store/runs.h"
 
-// `history` and `flaky`, which look through one window at the stored runs.
+// `history` and `flaky`.
 namespace cli {
 namespace {
 
 constexpr size_t kMostSeries = 6;
 
-struct Options {
+struct Options : WindowOptions {
   std::string file;
-  fs::path database;
-  store::Window window;
-  int rows = 0;
-  bool all = false;
-  flags::Format format = flags::Format::text;
-
-  size_t most_rows() const { return all ? SIZE_MAX : rows; }
 };
-
-store::Database open_existing(const fs::path& path) {
-  if (!fs::exists(path)) sys::fail("there is no database {}; run or import something, or give --db", path);
-  return store::Database::for_reading(path);
-}
 
 std::string choose_file(const store::Database& database, const std::string& text) {
   const sys::Strings files = store::files_named(database, text);
@@ -76,20 +64,6 @@ int show_flaky(const Options& options) {
                             ? report::flaky_json(jobs, options.most_rows())
                             : report::flaky_text(jobs, options.most_rows(), report::Style::of(stdout)));
   return flags::kPass;
-}
-
-void add_window_flags(flags::Flags& flags, Options& options, std::string_view rows) {
-  flags::add_database_flag(flags, options.database);
-  flags::add_format_flag(flags, options.format);
-  flags.option("--last", "N", options.window.last_runs, 1, "Look only at the newest N runs (default: all)");
-  flags.option("--limit", "N", options.rows, 1,
-               fmt::format("List so many {} (default: {})", rows, options.rows));
-  flags.flag("--all", options.all, "List everything");
-  // A --toolchain that is set for `run` must not hide history.
-  flags.command_line_only();
-  flags.option("--branch", "NAME", options.window.branch, "Only runs with this branch label");
-  flags.option("--toolchain", "NAME", options.window.toolchain, "Only this toolchain");
-  flags.option("--board", "NAME", options.window.board, "Only this target board");
 }
 
 }  // namespace

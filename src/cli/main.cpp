@@ -30,6 +30,7 @@ int run_dejaroc(const sys::Strings& arguments) {
   cli::add_merge(program);
   cli::add_diff(program);
   cli::add_import(program);
+  cli::add_triage(program);
   cli::add_history(program);
   cli::add_flaky(program);
   cli::add_gc(program);

@@ -1,5 +1,6 @@
 #include "pages/index_page.h"
 
+#include <set>
 #include <utility>
 
 #include "pages/html.h"
@@ -21,7 +22,7 @@ std::string anchor_of(const model::JobKey& job) { return "job-" + sys::hash(labe
 
 // One job of each problem first, so that no problem crowds out the others.
 model::JobResults by_interest(const model::JudgedRun& judged) {
-  model::JobResults jobs;
+  model::JobResults jobs = judged.findings.cut_off;
   model::JobResults repeats;
   for (const auto& problem : judged.findings.problems) {
     jobs.push_back(problem.jobs[0]);
@@ -30,6 +31,12 @@ model::JobResults by_interest(const model::JudgedRun& judged) {
   for (const model::JobResults& more : {judge::with_status(judged.judgement, model::Status::flaky), repeats,
                                         judge::with_status(judged.judgement, model::Status::expected)})
     jobs.insert(jobs.end(), more.begin(), more.end());
+  for (const model::JobResult* job : judge::with_status(judged.judgement, model::Status::skipped)) {
+    if (job->deciding != nullptr && !job->deciding->skip_cause.empty()) jobs.push_back(job);
+  }
+  // A job whose retry was cut off has come twice.
+  std::set<const model::JobResult*> seen;
+  std::erase_if(jobs, [&](const model::JobResult* job) { return !seen.insert(job).second; });
   jobs.resize(std::min(jobs.size(), kMostJobs));
   return jobs;
 }

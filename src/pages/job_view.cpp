@@ -20,6 +20,7 @@ constexpr size_t kLongestLine = 1000;
 constexpr size_t kMostAttempts = 6;
 constexpr size_t kMostFailures = 100;
 constexpr size_t kMostEvidence = 8;
+constexpr size_t kExplainedLines = 12;
 
 bool is_result(std::string_view line) {
   return std::ranges::any_of(std::array{"FAIL: ", "UNRESOLVED: ", "UNTESTED: ", "UNSUPPORTED: ", "PASS: "},
@@ -57,6 +58,11 @@ Json evidence_json(const Attempt& attempt, const JobViewOptions& options) {
                     {"text", report::or_null(sys::shorten(text, options.evidence_bytes))}});
   }
   return list;
+}
+
+bool repeats(const Attempt& attempt, const Attempt& shown) {
+  return &attempt != &shown && !attempt.failures.empty() && attempt.standing == shown.standing &&
+         judge::same_failures(attempt, shown);
 }
 
 void add_attempt_details(Json& json, const Attempt& attempt, const Failure* focus,
@@ -179,14 +185,17 @@ Json job_view(const model::JudgedRun& judged, const model::JobResult& job, const
   Json view = {{"format", 1}, {"run", judged.run.id}, {"started", sys::utc_text(judged.run.started)}};
   view.update(report::job_json(job));
   add_failures(view, job, focus);
+  view["why"] = explanation_json(job, focus, kExplainedLines);
   view["commands"] = commands_json(judged, job, focus, options.run_name);
 
+  const Attempt* shown = report::shown_attempt(job);
   Json attempts = Json::array();
   for (size_t i = 0; i < job.attempts.size(); ++i) {
     const Attempt* attempt = job.attempts[i];
     if (i >= kMostAttempts && attempt != job.deciding && attempt != job.cleared) continue;
     attempts.push_back(std::move(view["attempts"][i]));
     attempts.back()["deciding"] = attempt == job.deciding;
+    attempts.back()["same_as"] = repeats(*attempt, *shown) ? Json(shown->number) : Json();
     add_attempt_details(attempts.back(), *attempt, focus == nullptr ? nullptr : focus->failure, options);
   }
   view["more_attempts"] = job.attempts.size() - attempts.size();

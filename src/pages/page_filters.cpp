@@ -1,6 +1,7 @@
 #include "pages/page_filters.h"
 
 #include <cmath>
+#include <iterator>
 
 #include "sys/clock.h"
 #include "sys/text.h"
@@ -55,6 +56,10 @@ Json items(const Json& object) {
   return list;
 }
 
+Json::const_iterator split_at(const Json& list, const std::string& count) {
+  return list.begin() + std::min<ptrdiff_t>(std::stoi(count), std::ssize(list));
+}
+
 bool is_hash(const std::string& text) {
   return text.find_first_not_of("0123456789abcdef") == std::string::npos;
 }
@@ -82,6 +87,8 @@ Json filtered(const Json& value, std::string_view filter) {
   if (name == "of") return fmt::format("{} {}{}", grouped(value), argument, value == 1 ? "" : "s");
   if (name == "items") return items(value);
   if (name == "reverse") return Json::array_t(value.rbegin(), value.rend());
+  if (name == "first") return Json::array_t(value.begin(), split_at(value, argument));
+  if (name == "after") return Json::array_t(split_at(value, argument), value.end());
   if (name == "number") return grouped(value);
   if (name == "percent") return fmt::format("{:.{}f}%", 100 * value.get<double>(), value < 0.095 ? 1 : 0);
   if (name == "duration") return sys::duration_text(value);

@@ -12,6 +12,8 @@ namespace pages {
 //   of:NOUN     "1 job", "2 jobs"
 //   items       an object as a list of {key, value}
 //   reverse     a list, backwards
+//   first:N     the first N of a list
+//   after:N     the rest
 //   number      "28,000"
 //   percent     a share from 0 to 1 as "0.4%" or "12%"
 //   duration    seconds as "3 min 5 s"

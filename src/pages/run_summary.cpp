@@ -20,19 +20,45 @@ using model::Status;
 constexpr size_t kMostListed = 50;
 constexpr std::string_view kSource = "a run's summary";
 
+// The first job that says where or why it gave up.
+Json skip_example(const model::ReasonGroup& group) {
+  for (const JobResult* job : group.jobs) {
+    const model::Attempt* attempt = job->deciding;
+    if (attempt == nullptr || (attempt->skip_place.empty() && attempt->skip_cause.empty())) continue;
+    Json json = job->key();
+    json["skip_place"] = report::or_null(attempt->skip_place);
+    json["skip_cause"] = report::or_null(sys::shorten(attempt->skip_cause, kLongestText));
+    return json;
+  }
+  return {};
+}
+
+Json cut_off_line(const JobResult& job) {
+  const model::Attempt* attempt = job.attempts.empty() ? nullptr : job.attempts.back();
+  const bool has_failure = attempt != nullptr && !attempt->failures.empty();
+  Json json = job.key();
+  json["command"] =
+      report::or_null(has_failure ? sys::shorten(attempt->failures.back().command, kLongestText) : "");
+  return json;
+}
+
 void add_lists(Json& view, const model::JudgedRun& judged) {
   const model::JobResults flaky = judge::with_status(judged.judgement, Status::flaky);
   view["flaky"] = Json::array();
   for (size_t i = 0; i < std::min(flaky.size(), kMostListed); ++i)
     view["flaky"].push_back(job_line(*flaky[i]));
   view["more_flaky"] = flaky.size() - view["flaky"].size();
+  view["cut_off"] = Json::array();
+  for (const JobResult* job : judged.findings.cut_off) view["cut_off"].push_back(cut_off_line(*job));
+
   view["untested"] = Json::array();
   for (const Status status : {Status::not_run, Status::skipped}) {
     const auto& reasons = judged.findings.by_reason(status);
     for (size_t i = 0; i < std::min(reasons.size(), kMostListed); ++i) {
       view["untested"].push_back({{"status", status},
                                   {"reason", sys::shorten(reasons[i].reason, kLongestText)},
-                                  {"jobs", reasons[i].jobs.size()}});
+                                  {"jobs", reasons[i].jobs.size()},
+                                  {"example", skip_example(reasons[i])}});
     }
   }
 }

@@ -19,6 +19,7 @@ using model::JobResult;
 using model::Status;
 
 constexpr size_t kExcerptLines = 6;
+constexpr size_t kBriefLines = 3;
 
 bool is_new(const JobResult& job, const EarlierAttempts& earlier) {
   const auto found = earlier.find(job.key());
@@ -32,7 +33,7 @@ bool is_new(const JobResult& job, const EarlierAttempts& earlier) {
 }
 
 std::string excerpt_of(const model::Failure& failure) {
-  const std::string text = report::explanation(failure);
+  const std::string text = report::exchange_text(failure);
   const auto lines = sys::lines(text);
   sys::Strings kept(lines.begin(),
                     lines.begin() + static_cast<ptrdiff_t>(std::min(lines.size(), kExcerptLines)));
@@ -83,6 +84,7 @@ void add_problems(Json& view, const ProblemRows& all, const model::JudgedRun& ju
     list.push_back({{"signature", problems[i].signature},
                     {"new", report::or_null(novelty[jobs[0]])},
                     {"excerpt", excerpt_of(*jobs[0]->leading_failure()->failure)},
+                    {"explanation", explanation_json(*jobs[0], jobs[0]->leading_failure(), kBriefLines)},
                     {"more_jobs", problems[i].all_jobs - shown.size()},
                     {"jobs", std::move(shown)}});
   }
@@ -144,6 +146,13 @@ const JobResult* find_job(const model::Judgement& judgement, const model::JobKey
   const auto found = std::partition_point(judgement.jobs.begin(), judgement.jobs.end(),
                                           [&](const JobResult& job) { return job.key() < key; });
   return found != judgement.jobs.end() && found->key() == key ? &*found : nullptr;
+}
+
+Json explanation_json(const JobResult& job, const model::JudgedFailure* failure, size_t most_lines) {
+  sys::Strings blocks = {failure == nullptr ? "" : report::explanation(*failure->failure, most_lines),
+                         report::job_explanation(job, most_lines)};
+  std::erase(blocks, "");
+  return report::or_null(sys::join(blocks, "\n"));
 }
 
 Json changes_json(const model::Run& before, const model::Run& after, const std::string& toolchain) {

@@ -36,6 +36,10 @@ codec::Json run_view(RunSummary summary, const model::JudgedRun& failed,
                      const std::optional<PreviousRun>& previous, const EarlierAttempts& earlier, Files files,
                      Slice slice);
 
+// What the console says of one failure of a job, which may be null, and of the job as a whole.
+codec::Json explanation_json(const model::JobResult& job, const model::JudgedFailure* failure,
+                             size_t most_lines);
+
 // The facts that differ, under any toolchain, or only the one that is named.
 codec::Json changes_json(const model::Run& before, const model::Run& after,
                          const std::string& toolchain = {});

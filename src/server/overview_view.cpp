@@ -15,6 +15,7 @@ constexpr double kLeastSilence = 1.5 * sys::kDay;
 // In these, one job may have broken as another was fixed. Further back, only a rise in failures is looked at.
 constexpr size_t kRunsSearchedInFull = 30;
 constexpr size_t kFilesNamed = 3;
+constexpr size_t kCausesShown = 5;
 
 struct RunInterval {
   double silence = 0;
@@ -115,6 +116,11 @@ Json overview_view(const Database& database, const Request& request) {
           {"server", request.base.text()},
           {"stored_runs", store::count_runs(database, {})},
           {"filter", {{"branch", filter.branch}, {"include_all", filter.side_runs}}},
+          {"triage", causes_json(database, {.window = {.branch = filter.branch},
+                                            .configuration = filter.configuration,
+                                            .pull_requests = filter.side_runs,
+                                            .limit = kCausesShown,
+                                            .only_present = true})},
           {"verdicts", verdicts},
           {"overdue", overdue},
           {"paging", paging_json(request, slice, tracks.size())},

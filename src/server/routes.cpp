@@ -22,9 +22,10 @@ struct Route {
   const char* subject = "";
 };
 
-constexpr std::array<Route, 11> kRoutes = {{
+constexpr std::array<Route, 12> kRoutes = {{
     {"", overview_view, "overview", "overview", "Overview"},
     {"/overview", overview_view, "overview", "overview", "Overview"},
+    {"/triage", triage_view, "triage", "triage", "Triage"},
     {"/runs", runs_view, "runs", "runs", "Runs"},
     {"/runs/RUN", run_view, "run", "runs", "Run", "run"},
     {"/runs/RUN/jobs", jobs_view, "jobs", "runs", "Jobs", "run"},

@@ -17,16 +17,6 @@ namespace {
 
 constexpr size_t kMostGaps = 100;
 
-template <model::NamedEnum Enum>
-std::optional<Enum> choice(const Request& request, const std::string& name) {
-  const std::string word = request.text(name);
-  const auto value = model::from_name<Enum>(word);
-  if (!value && !word.empty())
-    refuse(400, R"("{}" must be one of {}, and is "{}")", name, sys::join(model::all_names<Enum>(), ", "),
-           word);
-  return value;
-}
-
 // Kept since the run was stored, unless it is small or another build stored it.
 std::string summary_text(const Database& database, const std::string& id) {
   store::KeptSummary kept = store::find_summary(database, id);

@@ -91,6 +91,11 @@ ALTER TABLE list_log ADD COLUMN home TEXT;
 CREATE TABLE transcripts (id INTEGER PRIMARY KEY, hash TEXT NOT NULL UNIQUE, data BLOB NOT NULL);
 -- That of the deciding attempt; 0 for none.
 ALTER TABLE results ADD COLUMN transcript INTEGER NOT NULL DEFAULT 0;
+)sql",
+                                    R"sql(
+-- The jobs that failed, flaked or failed as expected, which are few among the results.
+CREATE INDEX results_with_failures ON results (run, status, signature, milliseconds, wasted)
+  WHERE status BETWEEN 1 AND 3;
 )sql"};
 
 // The version that the file is at. Throws if it must not be touched.

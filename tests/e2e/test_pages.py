@@ -97,7 +97,7 @@ def assert_only_text(browser):
 def test_the_keyboard_walks_from_the_overview_to_a_failing_transcript(team, browser):
     browser.get(team.server.url)
     assert [text.split()[:2] for text in shown(browser, ".track h2")] == [["fail", "gcc"], ["fail", "llvm"]]
-    for _ in range(20):
+    for _ in range(100):
         browser.switch_to.active_element.send_keys(Keys.TAB)
         if "latest" in browser.switch_to.active_element.get_attribute("class"):
             break
@@ -105,12 +105,10 @@ def test_the_keyboard_walks_from_the_overview_to_a_failing_transcript(team, brow
     assert team.latest.name in browser.current_url
     follow(browser, browser.find_element(By.LINK_TEXT, "gdb.t/sum.exp"))
 
-    assert (
-        shown(browser, ".failing") == ["(gdb) print 1 + 1\n$1 = 2\n(gdb) FAIL: gdb.t/sum.exp: it's -two"] * 2
-    )
-    left, right = (failing.rect for failing in browser.find_elements(By.CSS_SELECTOR, ".failing"))
-    assert left["x"] + left["width"] < right["x"]
-    assert left["y"] + left["height"] < browser.execute_script("return innerHeight")
+    assert shown(browser, "pre.failing") == [
+        "(gdb) print 1 + 1\n$1 = 2\n(gdb) FAIL: gdb.t/sum.exp: it's -two"
+    ]
+    assert "Attempt 1 failed just as attempt 2 did" in shown(browser, "summary")
 
     button = browser.find_element(By.CSS_SELECTOR, "button[data-copy]")
     button.send_keys(Keys.ENTER)
@@ -124,7 +122,8 @@ def test_the_keyboard_walks_from_the_overview_to_a_failing_transcript(team, brow
 @pytest.mark.parametrize(
     ("path", "texts"),
     [
-        ("", [LABEL]),
+        ("", [LABEL, "What to fix first"]),
+        ("triage", [MARKUP, BYTES, LABEL, "javascript:hard()", "accepted", "flaky"]),
         ("runs", [LABEL]),
         ("runs/latest", [MARKUP, BYTES, LABEL, "gdb.t/c++.exp", "crash: maint.c:_: internal-error: hard"]),
         ("runs/latest/jobs?status=failed", [MARKUP, BYTES]),
@@ -149,7 +148,7 @@ def test_names_are_shown_as_text(team, browser, path, texts):
 
 def test_every_link_of_every_page_leads_somewhere(team, browser):
     links = set()
-    pages = ["", "runs/latest", "flaky", "expectations", "compare", "search?q=e", "test?file=sum"]
+    pages = ["", "triage", "runs/latest", "flaky", "expectations", "compare", "search?q=e", "test?file=sum"]
     for path in [*pages, job_path("gdb.hard/markup-name.exp"), job_path("gdb.hard/bad-bytes.exp")]:
         browser.get(f"{team.server.url}/{path}")
         links.update(
@@ -189,9 +188,9 @@ def test_index_html_has_the_same_views_and_needs_nothing_else(team, browser, tmp
     browser.get((tmp_path / shutil.copy(team.latest / "index.html", tmp_path)).as_uri())
     (page,) = shown(browser)
     assert MARKUP in page and BYTES in page and "Timeline" in page
-    assert shown(browser, ".failing") == []
+    assert shown(browser, "pre.failing") == []
     follow(browser, browser.find_element(By.LINK_TEXT, "gdb.t/sum.exp"))
-    assert [text.splitlines()[0] for text in shown(browser, ".failing")] == ["(gdb) print 1 + 1"] * 2
+    assert [text.splitlines()[0] for text in shown(browser, "pre.failing")] == ["(gdb) print 1 + 1"]
     assert "Timeline" not in shown(browser)[0]
     assert_only_text(browser)
     assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
