@@ -3,6 +3,7 @@
 #include <optional>
 #include "flags/common_flags.h"
 #include "judge/verdict.h"
+#include "live/earlier_sources.h"
 #include "live/plan_run.h"
 #include "report/console.h"
 #include "report/json_report.h"
@@ -47,7 +48,10 @@ int show_report(const flags::Flags& flags, const Options& options) {
   if (!options.baseline.empty() || run.baseline_id.empty())
     live::attach_baseline(run, options.baseline, options.database);
 
-  const model::JudgedRun judged = judge::judged(std::move(run), found.directory);
+  const model::JudgedRun judged =
+      options.baseline.empty() ? judge::judged(std::move(run), found.directory)
+                               : live::judged_in_hindsight(std::move(found), {.database = options.database,
+                                                                              .baseline = options.baseline});
   std::optional<report::CommandFence> fence;
   if (options.format == ReportFormat::text) fence.emplace(stdout);
   report::print(stdout, render(judged, options.format));

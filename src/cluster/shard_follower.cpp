@@ -22,6 +22,7 @@ void ShardFollower::catch_up(const model::Listener& listener) {
     store::read_news(directory_, position_, news_);
     if (!judge_ && !news_.attempts.empty()) {
       judge_.emplace(plan_ = store::read_header(directory_));
+      last_good_.emplace(plan_, store::logs_in(directory_), earlier_);
       for (const auto& job : plan_.plan) jobs_[job.key] = &job;
     }
   } catch (const sys::Error&) {
@@ -39,9 +40,10 @@ void ShardFollower::forget_report() {
   reported_ = false;
 }
 
-void ShardFollower::tell(const model::Attempt& attempt, const model::Listener& listener) {
+void ShardFollower::tell(model::Attempt& attempt, const model::Listener& listener) {
   const auto job = jobs_.find(attempt.job);
   if (job == jobs_.end()) return;
+  last_good_->add_to(attempt);
   auto& attempts = attempts_[attempt.job];
   attempts.push_back(&attempt);
   const model::JobResult result = judge_->judge(*job->second, attempts);

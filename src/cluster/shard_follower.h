@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "hindsight/last_good.h"
 #include "judge/job_judge.h"
 #include "store/run_directory.h"
 
@@ -10,7 +11,8 @@ namespace cluster {
 // Watches the directory of a shard that runs on another machine, and tells its news as the runner would.
 class ShardFollower {
  public:
-  explicit ShardFollower(fs::path directory) : directory_(std::move(directory)) {}
+  ShardFollower(fs::path directory, hindsight::Sources earlier)
+      : directory_(std::move(directory)), earlier_(std::move(earlier)) {}
   ShardFollower(const ShardFollower&) = delete;
   ShardFollower& operator=(const ShardFollower&) = delete;
 
@@ -23,9 +25,10 @@ class ShardFollower {
   size_t jobs_done() const { return done_.size(); }
 
  private:
-  void tell(const model::Attempt& attempt, const model::Listener& listener);
+  void tell(model::Attempt& attempt, const model::Listener& listener);
 
   fs::path directory_;
+  hindsight::Sources earlier_;
   store::ReadPosition position_;
   // Only its attempts and events.
   model::Run news_;
@@ -35,6 +38,7 @@ class ShardFollower {
   model::Run plan_;
   std::map<model::JobKey, const model::Job*> jobs_;
   std::optional<judge::JobJudge> judge_;
+  std::optional<hindsight::LastGood> last_good_;
   std::map<model::JobKey, std::vector<const model::Attempt*>> attempts_;
   std::set<model::JobKey> done_;
   bool reported_ = false;

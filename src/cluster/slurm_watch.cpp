@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "judge/verdict.h"
+#include "live/earlier_sources.h"
 #include "report/wording.h"
 #include "sys/clock.h"
 #include "sys/signals.h"
@@ -46,7 +47,8 @@ SlurmWatch::SlurmWatch(const model::Run& run, const fs::path& directory, Submiss
       observer_(observer),
       slurm_(run.id, submission_.cluster) {
   for (int index = 1; index <= submission_.shards; ++index)
-    shards_.emplace_back(index, directory_.shard(index)).follower.catch_up([](auto&&) {});
+    shards_.emplace_back(index, directory_.shard(index), live::earlier_sources(run, execution))
+        .follower.catch_up([](auto&&) {});
 }
 
 void SlurmWatch::submit_unfinished() {

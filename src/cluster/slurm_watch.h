@@ -23,7 +23,8 @@ class SlurmWatch {
 
  private:
   struct Shard {
-    Shard(int number, fs::path directory) : index(number), follower(std::move(directory)) {}
+    Shard(int number, fs::path directory, hindsight::Sources earlier)
+        : index(number), follower(std::move(directory), std::move(earlier)) {}
 
     int index;
     ShardFollower follower;

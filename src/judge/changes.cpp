@@ -200,7 +200,12 @@ std::string against_baseline(const model::Run& run, const model::Judgement& judg
   const model::Attempt none;
   for (const auto& job : judgement.jobs) {
     const auto before = baseline.find(job.key());
-    if (job.deciding != nullptr) weigh(before == baseline.end() ? none : *before->second, job, balance);
+    const model::Attempt& earlier = before == baseline.end() ? none : *before->second;
+    if (job.deciding == nullptr) {
+      balance.lost += tally(earlier.checks)[Outcome::pass];
+    } else {
+      weigh(earlier, job, balance);
+    }
   }
   const auto number = [](size_t count, std::string_view noun) {
     return count == 0 ? fmt::format("no {}", noun) : sys::count_of(count, noun);

@@ -4,11 +4,21 @@
 #include <string>
 #include <utility>
 
+#include "hindsight/last_good.h"
+#include "hindsight/since_green.h"
+#include "judge/verdict.h"
 #include "store/run_directory.h"
 #include "sys/url.h"
 
 namespace live {
 namespace {
+
+store::LogSource files_of(const archive::FoundRun& found, const fs::path& database) {
+  if (!found.directory.empty()) return store::logs_in(found.directory);
+  return [database, id = found.run.id](const std::string& file) {
+    return store::stored_logs(store::Database::for_reading(database), id)(file);
+  };
+}
 
 // By its id, since a name such as `latest` may stand for another run by now.
 hindsight::EarlierRun find_again(const std::string& name, const std::string& id, const fs::path& database) {
@@ -19,10 +29,8 @@ hindsight::EarlierRun find_again(const std::string& name, const std::string& id,
   }
   const bool is_there = store::is_run_directory(name) && store::read_header(name).id == id;
   archive::FoundRun found = archive::find_run(is_there ? name : id, database);
-  if (!found.directory.empty()) return {std::move(found.run), store::logs_in(found.directory)};
-  return {std::move(found.run), [database, id](const std::string& file) {
-            return store::stored_logs(store::Database::for_reading(database), id)(file);
-          }};
+  store::LogSource files = files_of(found, database);
+  return {std::move(found.run), std::move(files)};
 }
 
 }  // namespace
@@ -41,6 +49,14 @@ hindsight::Sources earlier_sources(const model::Run& run, const ExecutionOptions
     };
   }
   return sources;
+}
+
+model::JudgedRun judged_in_hindsight(archive::FoundRun found, const ExecutionOptions& execution) {
+  const hindsight::Sources sources = earlier_sources(found.run, execution);
+  hindsight::add_last_good(found.run, files_of(found, execution.database), sources);
+  model::JudgedRun judged = judge::judged(std::move(found.run), found.directory);
+  hindsight::add_since_green(judged, sources);
+  return judged;
 }
 
 }  // namespace live

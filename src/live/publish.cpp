@@ -74,8 +74,10 @@ void pass_on(const model::JudgedRun& judged, const Publication& publication) {
 
 model::JudgedRun conclude(model::Run run, const fs::path& directory, const Publication& publication) {
   model::JudgedRun judged = judge::judged(std::move(run), directory);
+  const auto recorded = judged.run.since_green;
   hindsight::add_since_green(judged, earlier_sources(judged.run, publication.execution));
-  store_if_free([&] { store::record_since_green(directory, judged.run); });
+  if (judged.run.since_green != recorded)
+    store_if_free([&] { store::record_since_green(directory, judged.run); });
   std::exception_ptr unwritten;
   const auto despite_failure = [&](const std::function<void()>& step) {
     try {

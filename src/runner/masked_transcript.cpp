@@ -55,6 +55,12 @@ std::string reply_in(std::string_view heard, std::string_view command) {
   return reply;
 }
 
+// As from print/x, and too short or too long for an address that moves.
+bool is_plain_number(const std::string& reply) {
+  static const RE2 number(R"(\$\d{1,9} = 0x(?:[0-9a-f]{1,8}|[1-9a-f][0-9a-f]{12,31}))");
+  return RE2::FullMatch(reply, number);
+}
+
 class Transcriber {
  public:
   Transcriber(std::string_view log, const std::vector<dejagnu::Mask>& masks, std::string_view file)
@@ -66,7 +72,8 @@ class Transcriber {
     if (is_command(records[0])) {
       const std::string_view command = sys::trim(records[0].text);
       exchange.command = command.empty() ? "(empty line)" : masked(command, kLongestLine);
-      exchange.reply = masked(reply_in(heard_after(records, log_, end), command), kLongestReply);
+      const std::string reply = reply_in(heard_after(records, log_, end), command);
+      exchange.reply = is_plain_number(reply) ? reply : masked(reply, kLongestReply);
     }
     for (const Record& record : records) {
       if (record.type != Record::Type::line) continue;

@@ -1,6 +1,7 @@
 #include "store/earlier_runs.h"
 
 #include <algorithm>
+#include <climits>
 #include <functional>
 #include <map>
 #include <set>
@@ -13,6 +14,9 @@ namespace store {
 namespace {
 
 using model::Status;
+
+// A job that never went well, or that is new, must not cost the reading of every run.
+constexpr int kLookBack = 200;
 
 enum class Branch { own, base, any };
 
@@ -43,7 +47,7 @@ std::map<int64_t, const model::Configuration*> counterparts(const Database& data
 }
 
 std::optional<std::string> nearest(const Database& database, const ComparedRun& compared, Likeness likeness,
-                                   const Fits& fits) {
+                                   int most_runs, const Fits& fits) {
   const Snapshot snapshot(database);
   // Shards that are merged again start at the same time. So may imports, which then keep their order.
   Query runs(
@@ -55,14 +59,16 @@ std::optional<std::string> nearest(const Database& database, const ComparedRun& 
   for (const Branch branch : {Branch::own, Branch::base, Branch::any}) {
     const auto ids = counterparts(database, compared, likeness, branch);
     if (ids.empty() || (branch == Branch::base && compared.base_branch.empty())) continue;
-    for (runs.with(compared.id, compared.started, branch == Branch::own ? compared.pull_request : "");
-         runs.next();) {
+    runs.with(compared.id, compared.started, branch == Branch::own ? compared.pull_request : "");
+    for (int seen = 0; seen < most_runs && runs.next();) {
       std::vector<Part> parts;
       for (stored.with(runs.integer(0)); stored.next();) {
         if (const auto id = ids.find(stored.integer(0)); id != ids.end())
           parts.push_back({id->first, id->second, stored.integer(1) != 0});
       }
-      if (!parts.empty() && fits(runs.integer(0), parts)) return runs.bytes(1);
+      if (parts.empty()) continue;
+      if (fits(runs.integer(0), parts)) return runs.bytes(1);
+      ++seen;
     }
   }
   return std::nullopt;
@@ -86,10 +92,8 @@ std::optional<std::string> earlier_run(const Database& database, const ComparedR
   }
   Query decided(database,
                 "SELECT 1 FROM results WHERE run = ? AND file = ? AND configuration = ? AND status != ?");
-  // New jobs must not cost the reading of every run.
-  int runs_left = 200;
   const auto shares_a_job = [&](int64_t run, const std::vector<Part>& parts) {
-    if (!is_wanted(run, parts) || --runs_left < 0) return false;
+    if (!is_wanted(run, parts)) return false;
     for (const auto& [file, jobs] : known_files) {
       for (const Part& part : parts) {
         if (std::ranges::any_of(jobs, [&](auto* job) { return is_under(*job, *part.compared); }) &&
@@ -100,8 +104,8 @@ std::optional<std::string> earlier_run(const Database& database, const ComparedR
     return false;
   };
   const auto sharing =
-      known_files.empty() ? std::nullopt : nearest(database, compared, likeness, shares_a_job);
-  return sharing ? sharing : nearest(database, compared, likeness, is_wanted);
+      known_files.empty() ? std::nullopt : nearest(database, compared, likeness, kLookBack, shares_a_job);
+  return sharing ? sharing : nearest(database, compared, likeness, INT_MAX, is_wanted);
 }
 
 std::optional<GoodResult> last_good_result(const Database& database, const ComparedRun& compared,
@@ -111,14 +115,15 @@ std::optional<GoodResult> last_good_result(const Database& database, const Compa
   Query result(database,
                "SELECT hash FROM results JOIN transcripts ON transcript = id WHERE run = ? AND file = ? AND "
                "configuration = ? AND status IN (?, ?, ?, ?)");
-  const auto run = nearest(database, compared, likeness, [&](int64_t one, const std::vector<Part>& parts) {
-    return std::ranges::any_of(parts, [&](const Part& part) {
-      return is_under(job, *part.compared) && result
-                                                  .with(one, *file, part.configuration, Status::passed,
-                                                        Status::fixed, Status::flaky, Status::expected)
-                                                  .next();
-    });
-  });
+  const auto run =
+      nearest(database, compared, likeness, kLookBack, [&](int64_t one, const std::vector<Part>& parts) {
+        return std::ranges::any_of(parts, [&](const Part& part) {
+          return is_under(job, *part.compared) && result
+                                                      .with(one, *file, part.configuration, Status::passed,
+                                                            Status::fixed, Status::flaky, Status::expected)
+                                                      .next();
+        });
+      });
   return run ? std::optional(GoodResult{*run, result.bytes(0)}) : std::nullopt;
 }
 

@@ -1,7 +1,5 @@
 #include "store/run_directory.h"
 
-#include <utility>
-
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -144,8 +142,8 @@ void Recorder::replace_baseline(const model::Run& run) const {
 
 void record_since_green(const fs::path& directory, const model::Run& run) {
   model::Run header = read_header(directory);
-  if (std::exchange(header.since_green, run.since_green) != run.since_green)
-    sys::write_file(directory / kHeader, codec::encode_header(header));
+  header.since_green = run.since_green;
+  sys::write_file(directory / kHeader, codec::encode_header(header));
 }
 
 void mark_latest(const fs::path& directory) {

@@ -111,6 +111,12 @@ def test_a_baseline_directory_serves_with_no_database(ws, upgrade):
     upgrade.red("--baseline", "artifact")
     assert_explained(ws, green)
 
+    upgrade.red()
+    assert "$2 = 8" not in ws.call("report", exit=1)
+    again = ws.call("report", "--baseline", "artifact", exit=1)
+    assert "last good $2 = 8" in again
+    assert UPGRADE in again
+
 
 def test_a_merge_adds_what_its_shards_could_not_know(ws, upgrade):
     ws.add("other", "pass one")
@@ -181,11 +187,5 @@ def test_a_green_run_says_what_it_did_against_its_baseline(ws):
         "gdb.t", "--baseline", "previous"
     )
     assert "this run added, fixed and lost nothing." in ws.run("gdb.t", "--baseline", "last-green")
-
-
-def test_a_complaint_of_the_library_is_left_to_the_tests(ws):
-    with open(ws.suite / "lib/gdb.exp", "a") as library:
-        library.write("rename runto_main plain; proc runto_main {} {perror reworded; plain}\n")
-    ws.add("a", "pass one")
-    ws.run("gdb.t")
-    assert ws.report().statuses() == {"a": "passed"}
+    kept_out = ws.xfail({"file": "gdb.t/b.exp", "expect": "skip", "reason": "slow"})
+    assert "and lost 2 passing checks." in ws.run("gdb.t", "--baseline", "previous", "--xfail", kept_out)

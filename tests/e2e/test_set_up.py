@@ -84,3 +84,11 @@ def test_behind_a_launcher_the_check_only_explains_the_failures(ws):
     debugger = script(ws.root / "rocgdb", 'echo "No usable gdb was found."')
     output = ws.run("--gdb", debugger, "--launcher", "env", "--retries", 0, exit=1)
     assert "Even a trivial test fails under gcc" in output
+
+
+def test_a_complaint_of_the_library_is_left_to_the_tests(ws):
+    with open(ws.suite / "lib/gdb.exp", "a") as library:
+        library.write("rename runto_main plain; proc runto_main {} {perror reworded; plain}\n")
+    ws.add("a", "pass one")
+    ws.run("gdb.t")
+    assert ws.report().statuses() == {"a": "passed"}

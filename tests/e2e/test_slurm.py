@@ -284,3 +284,13 @@ def test_a_run_and_its_repro_behind_srun(slurm, ws):
 def test_without_slurm_the_missing_command_is_named(ws):
     ws.add("good", 'pass "one"')
     assert "there is no sbatch on PATH" in ws.run("--slurm", 2, env={"PATH": str(ws.root)}, exit=2)
+
+
+def test_failures_on_the_nodes_get_their_last_good_reply(slurm, ws):
+    ws.add("count", 'gdb_start; gdb_test "print 8" " = 8"')
+    finish(start(ws, 1), exit=0)
+    ws.add("count", 'gdb_start; gdb_test "print 8" " = 4"')
+    output = finish(start(ws, 1, "--retries", 0, "--baseline", "previous", "--events", "events"), exit=1)
+    assert ": the test files changed." in output
+    assert "last good $1 = 8" in output
+    assert "last good $1 = 8" in (ws.root / "events").read_text()

@@ -4,6 +4,7 @@
 #include "judge/transcripts.h"
 #include "judge/verdict.h"
 #include "runner/masked_transcript.h"
+#include "store/schema.h"
 #include "store/transcripts.h"
 #include "support.h"
 #include "sys/files.h"
@@ -60,10 +61,11 @@ TEST(Transcript, HasRepliesWithoutChatterResultsAndAddresses) {
   session.send("-break-insert main")
       .hear("Expecting: ^(x[\r\n]+)?\n-break-insert main\r\n^done,addr=\"0x0000555555555196\"\r\n(gdb) \r\n");
   session.report("PASS: gdb.x/a.exp: insert").send("print count").hear("print count\r\n$2 = ");
-  session.report("FAIL: gdb.x/a.exp: count").hear("0x2a\r\n(gdb) chatter\nbuiltin_spawn gcc\r\nwarning\r\n");
+  session.report("FAIL: gdb.x/a.exp: count")
+      .hear("0xdeadbeef\r\n(gdb) chatter\nbuiltin_spawn gcc\r\nwarning\r\n");
   EXPECT_THAT(model::transcript_in(session.text()).exchanges,
               ElementsAre(Exchange{"-break-insert main", "^done,addr=\"0x_\"", {"PASS: insert"}},
-                          Exchange{"print count", "$2 = 0x2a", {"FAIL: count"}}));
+                          Exchange{"print count", "$2 = 0xdeadbeef", {"FAIL: count"}}));
 }
 
 TEST(Transcript, IsBounded) {
@@ -182,8 +184,15 @@ TEST_F(StoredTranscripts, GoodAndBadAreFoundPastARunWithNoneAndAForgedOne) {
 
 TEST_F(StoredTranscripts, ADatabaseFromBeforeThemKeepsItsRunsAndTakesThem) {
   const model::Run old = keep("PASS: a", "", "");
-  store::Database(path_).sql().exec(
-      "DROP TABLE transcripts; ALTER TABLE results DROP COLUMN transcript; PRAGMA user_version = 4");
+  const fs::path current = std::exchange(path_, directory_.path() / "older");
+  {
+    SQLite::Database older(path_.native(), SQLite::OPEN_READWRITE | SQLite::OPEN_CREATE);
+    for (const char* step : store::migrations().first(4)) older.exec(step);
+    older.exec(fmt::format("PRAGMA application_id = 0x646A7263; PRAGMA user_version = 4; ATTACH '{}' AS now",
+                           current));
+    for (const char* table : {"runs", "records", "check_lists"})
+      older.exec(fmt::format("INSERT INTO {0} SELECT * FROM now.{0}", table));
+  }
   keep("PASS: a", "> good\n", "> good\n");
   const store::Database database(path_);
   EXPECT_EQ(store::load_run(database, old.id), old);
