@@ -1,6 +1,8 @@
 #include "live/publish.h"
 
 #include <exception>
+#include <memory>
+#include <optional>
 #include <utility>
 
 #include "dejagnu/merged_files.h"
@@ -16,6 +18,7 @@
 #include "store/planning.h"
 #include "store/run_directory.h"
 #include "store/runs.h"
+#include "store/transcripts.h"
 #include "sys/files.h"
 #include "sys/waiting.h"
 
@@ -23,12 +26,26 @@ namespace live {
 
 namespace {
 
-void write_reports(const model::JudgedRun& judged) {
+// The database is opened once, and only for an attempt that is known to have a good run.
+std::string index_page(const model::JudgedRun& judged, hindsight::Sources sources) {
+  std::shared_ptr<const store::Database> database;
+  return pages::index_page(judged, store::logs_in(judged.directory), [&](const model::Attempt& attempt) {
+    std::optional<model::GoodTranscript> good;
+    if (!attempt.parting) return good;
+    hindsight::ask(sources.database, hindsight::kLockPatience, [&] {
+      if (!database) database = sources.database();
+      if (database) good = store::load_good_transcript(*database, judged.run, attempt);
+    });
+    return good;
+  });
+}
+
+void write_reports(const model::JudgedRun& judged, const ExecutionOptions& execution) {
   dejagnu::write_merged_files(judged.run, judged.judgement, judged.directory);
   sys::write_file(judged.directory / "junit.xml", report::junit_report(judged));
   sys::write_file(judged.directory / "summary.md", report::markdown_report(judged));
   sys::write_file(judged.directory / "index.html",
-                  pages::index_page(judged, store::logs_in(judged.directory)));
+                  index_page(judged, earlier_sources(judged.run, execution)));
   sys::write_file(judged.directory / "report.json", report::json_report(judged));
 }
 
@@ -86,7 +103,7 @@ model::JudgedRun conclude(model::Run run, const fs::path& directory, const Publi
       if (!unwritten) unwritten = std::current_exception();
     }
   };
-  despite_failure([&] { write_reports(judged); });
+  despite_failure([&] { write_reports(judged, publication.execution); });
   despite_failure([&] {
     const int code = publication.show(judged);
     if (!unwritten) sys::set_exit_code_when_stuck(code);

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/attempt.h"
 #include "sys/text.h"
 
 // What an attempt said to its debugger and heard back, without what differs between two runs that do the
@@ -27,6 +28,12 @@ struct Transcript {
   bool is_cut = false;
 
   bool operator==(const Transcript&) const = default;
+};
+
+// That of a job in an earlier run where it went well.
+struct GoodTranscript {
+  GoodRun run;
+  Transcript transcript;
 };
 
 inline constexpr size_t kLongestTranscript = 1U << 20U;

@@ -44,10 +44,12 @@ model::JobResults by_interest(const model::JudgedRun& judged) {
 }  // namespace
 
 std::string index_page(const model::JudgedRun& judged,
-                       const std::function<std::string(const std::string&)>& read_log) {
+                       const std::function<std::string(const std::string&)>& read_log,
+                       const GoodSource& find_good) {
   const JobViewOptions options{
       .run_name = judged.directory.empty() ? judged.run.id : judged.directory.native(),
       .read_log = read_log,
+      .find_good = find_good,
       .folded_lines = kFoldedLines,
       .evidence_bytes = kEvidenceBytes};
   model::JobResults jobs = by_interest(judged);

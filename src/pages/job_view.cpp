@@ -1,6 +1,7 @@
 #include "pages/job_view.h"
 
 #include "judge/comparison.h"
+#include "judge/transcripts.h"
 #include "report/json_values.h"
 #include "report/wording.h"
 #include "sys/clock.h"
@@ -21,6 +22,7 @@ constexpr size_t kMostAttempts = 6;
 constexpr size_t kMostFailures = 100;
 constexpr size_t kMostEvidence = 8;
 constexpr size_t kExplainedLines = 12;
+constexpr size_t kLinesOfAnExchange = 4;
 
 bool is_result(std::string_view line) {
   return std::ranges::any_of(std::array{"FAIL: ", "UNRESOLVED: ", "UNTESTED: ", "UNSUPPORTED: ", "PASS: "},
@@ -135,6 +137,36 @@ void add_failures(Json& view, const model::JobResult& job, const model::JudgedFa
   view["failures"] = std::move(list);
 }
 
+model::Transcript transcript_of(const Attempt& attempt, const JobViewOptions& options) {
+  return model::transcript_in(
+      attempt.transcript.empty() ? "" : options.read_log(model::transcript_name(attempt.transcript)));
+}
+
+Json sides_json(const model::JobResult& job, const Failure* focus, const JobViewOptions& options) {
+  const Attempt* attempt = report::shown_attempt(job);
+  if (attempt == nullptr || (focus == nullptr && attempt->failures.empty())) return {};
+  const model::Transcript bad = transcript_of(*attempt, options);
+  if (bad.exchanges.empty()) return {};
+  const bool is_flaky = job.status == model::Status::flaky;
+  std::optional<model::GoodTranscript> good;
+  if (is_flaky) {
+    good = {.transcript = transcript_of(*job.deciding, options)};
+  } else if (options.find_good) {
+    good = options.find_good(*attempt);
+  }
+  // An accepted failure's last good run has that failure too.
+  if (!good || good->transcript.exchanges.empty() || good->transcript == bad) return {};
+  const auto failing = focus == nullptr
+                           ? std::nullopt
+                           : judge::exchanges_of_failures(*attempt, bad).at(focus - attempt->failures.data());
+  return {
+      {"good_run", report::or_null(good->run.id)},
+      {"good_debugger", report::or_null(good->run.debugger)},
+      {"good_attempt", is_flaky ? Json(job.deciding->number) : Json()},
+      {"bad_attempt", attempt->number},
+      {"sections", side_by_side(good->transcript, bad, failing, options.folded_lines / kLinesOfAnExchange)}};
+}
+
 Json results_json(const model::JobResult& job, Slice slice) {
   const size_t total = job.deciding == nullptr ? 0 : job.deciding->checks.size();
   Json rows = Json::array();
@@ -186,6 +218,7 @@ Json job_view(const model::JudgedRun& judged, const model::JobResult& job, const
   view.update(report::job_json(job));
   add_failures(view, job, focus);
   view["why"] = explanation_json(job, focus, kExplainedLines);
+  view["sides"] = sides_json(job, focus == nullptr ? nullptr : focus->failure, options);
   view["commands"] = commands_json(judged, job, focus, options.run_name);
 
   const Attempt* shown = report::shown_attempt(job);

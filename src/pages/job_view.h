@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "pages/run_view.h"
+#include "pages/side_by_side.h"
 
 // What a job's page shows, as JSON: one of its failures, and how each attempt fared there.
 namespace pages {
@@ -12,6 +13,8 @@ struct JobViewOptions {
   std::string run_name;
   // Gives a log or a file of evidence by its path in the run directory; empty if it is not kept.
   std::function<std::string(const std::string& name)> read_log;
+  // It may be empty. A flaky job does not ask it, since it has a passing attempt of its own.
+  GoodSource find_good;
   // The position among the job's failures; else the one that best explains the job.
   std::optional<size_t> failure;
   // How much of a transcript stands folded away, before and after the failing command.

@@ -25,16 +25,6 @@ std::string percent(double share) {
   return fmt::format("{:.{}f}%", share * 100, share < 0.00995 ? 2 : share < 0.0995 ? 1 : 0);
 }
 
-std::string configuration_text(const model::Configuration& configuration) {
-  sys::Strings parts = {configuration.toolchain};
-  if (configuration.board != "unix") parts.push_back("board " + configuration.board);
-  if (!configuration.flags.empty()) parts.push_back(configuration.flags);
-  if (configuration.check_type != "check") parts.push_back(configuration.check_type);
-  if (!configuration.gpu.empty()) parts.push_back(configuration.gpu);
-  if (!configuration.branch.empty()) parts.push_back("branch " + configuration.branch);
-  return sys::join(parts, ", ");
-}
-
 std::string marks_of(const trends::Series& series, const Style& style) {
   // By position in model::Status.
   constexpr std::string_view kLetters = "?F~xs+.";
@@ -130,6 +120,16 @@ Json associations_json(const std::vector<trends::Association>& associations) {
 }
 
 }  // namespace
+
+std::string configuration_text(const model::Configuration& configuration) {
+  sys::Strings parts = {configuration.toolchain};
+  if (configuration.board != "unix") parts.push_back("board " + configuration.board);
+  if (!configuration.flags.empty()) parts.push_back(configuration.flags);
+  if (configuration.check_type != "check") parts.push_back(configuration.check_type);
+  if (!configuration.gpu.empty()) parts.push_back(configuration.gpu);
+  if (!configuration.branch.empty()) parts.push_back("branch " + configuration.branch);
+  return sys::join(parts, ", ");
+}
 
 std::string association_text(const trends::Association& association) {
   const auto& [factor, value, there, elsewhere] = association;

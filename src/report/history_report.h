@@ -29,6 +29,9 @@ std::string flaky_text(const std::vector<trends::FlakyJob>& jobs, size_t most_ro
 codec::Json flaky_document(const std::vector<trends::FlakyJob>& jobs, size_t most_rows);
 std::string flaky_json(const std::vector<trends::FlakyJob>& jobs, size_t most_rows);
 
+// "llvm, -O2, branch main".
+std::string configuration_text(const model::Configuration& configuration);
+
 // "goes with host node3: 12 of 40 runs there, 1 of 300 elsewhere".
 std::string association_text(const trends::Association& association);
 

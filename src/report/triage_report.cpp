@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string_view>
 #include <utility>
 #include <vector>
 
 #include "model/subject.h"
+#include "report/history_report.h"
 #include "report/json_values.h"
 #include "report/wording.h"
 #include "sys/clock.h"
@@ -17,7 +19,7 @@ using codec::Json;
 using trends::CauseState;
 using trends::ExplainedCause;
 
-constexpr size_t kJobsShown = 3;
+constexpr size_t kNamesShown = 3;
 constexpr size_t kChangesShown = 4;
 constexpr size_t kExampleLines = 3;
 constexpr size_t kLongestValue = 70;
@@ -26,12 +28,22 @@ std::string dated(const trends::DatedRun& run) {
   return fmt::format("run {} ({})", run.id, sys::utc_text(run.started, "%Y-%m-%d %H:%M UTC"));
 }
 
+std::string first_few(sys::Strings names, size_t total, std::string_view separator) {
+  names.resize(std::min(names.size(), kNamesShown));
+  return sys::join(names, separator) +
+         (total > names.size() ? fmt::format(" and {} more", total - names.size()) : "");
+}
+
 std::string jobs_text(const ExplainedCause& cause) {
   sys::Strings labels;
-  for (size_t i = 0; i < std::min(cause.affected.size(), kJobsShown); ++i)
-    labels.push_back(label_of(cause.affected[i].key));
-  const size_t more = cause.cost.jobs - labels.size();
-  return sys::join(labels, ", ") + (more > 0 ? fmt::format(" and {} more", more) : "");
+  for (const auto& job : cause.affected) labels.push_back(label_of(job.key));
+  return first_few(std::move(labels), cause.cost.jobs, ", ");
+}
+
+sys::Strings configurations_of(const ExplainedCause& cause) {
+  sys::Strings texts;
+  for (const auto& configuration : cause.configurations) texts.push_back(configuration_text(configuration));
+  return texts;
 }
 
 sys::Strings changes_text(const ExplainedCause& cause) {
@@ -68,6 +80,7 @@ std::string cause_text(const ExplainedCause& cause, size_t rank, const Style& st
                           sys::count_of(cause.cost.failures, "failure"),
                           sys::count_of(cause.cost.runs, "run"), sys::duration_text(cause.cost.seconds)));
   row("jobs", jobs_text(cause));
+  row("under", first_few(configurations_of(cause), cause.configurations.size(), "; "));
   row("since", dated(cause.since));
   if (!present || state == CauseState::flaky) row("last", dated(cause.last_seen));
   std::string_view label = "changed";
@@ -108,6 +121,7 @@ Json cause_json(const ExplainedCause& cause) {
           {"bug", or_null(cause.bug)},
           {"reason", or_null(cause.reason)},
           {"example", cause.example ? or_null(explanation(*cause.example, kExampleLines)) : Json()},
+          {"under", configurations_of(cause)},
           {"affected", std::move(affected)}};
 }
 

@@ -11,6 +11,7 @@
 #include "store/run_names.h"
 #include "store/runs.h"
 #include "store/summaries.h"
+#include "store/transcripts.h"
 
 namespace server {
 namespace {
@@ -180,6 +181,10 @@ Json job_view(const Database& database, const Request& request) {
 
   pages::JobViewOptions options{.run_name = fmt::format("{}/runs/{}", request.base.text(), judged.run.id),
                                 .read_log = store::stored_logs(database, judged.run.id),
+                                .find_good =
+                                    [&](const model::Attempt& attempt) {
+                                      return store::load_good_transcript(database, judged.run, attempt);
+                                    },
                                 .checks = slice_of(request, 100)};
   if (!request.text("failure").empty()) {
     options.failure = request.number("failure", 0, 0, INT32_MAX);

@@ -58,15 +58,13 @@ void intern_transcripts(const Database& database, const model::Run& run, const L
   }
 }
 
-std::optional<GoodAndBad> load_good_and_bad(const Database& database, const model::Run& run,
-                                            const model::Attempt& attempt) {
+std::optional<model::GoodTranscript> load_good_transcript(const Database& database, const model::Run& run,
+                                                          const model::Attempt& attempt) {
   const Snapshot snapshot(database);
-  const std::string bad = load_transcript(database, attempt.transcript);
-  const auto good = bad.empty() ? std::nullopt : good_result_for(database, run, attempt);
+  const auto good = good_result_for(database, run, attempt);
   if (!good) return std::nullopt;
-  return GoodAndBad{judge::as_good_run(load_setup(database, good->run).value()),
-                    model::transcript_in(load_transcript(database, good->transcript)),
-                    model::transcript_in(bad)};
+  return model::GoodTranscript{judge::as_good_run(load_setup(database, good->run).value()),
+                               model::transcript_in(load_transcript(database, good->transcript))};
 }
 
 }  // namespace store

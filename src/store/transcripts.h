@@ -17,15 +17,9 @@ std::string load_transcript(const Database& database, const std::string& hash);
 // For this folder, inside a transaction. A text that does not have its hash is left out.
 void intern_transcripts(const Database& database, const model::Run& run, const LogSource& files);
 
-struct GoodAndBad {
-  model::GoodRun good_run;
-  model::Transcript good;
-  model::Transcript bad;
-};
-
-// The transcript of an attempt of a stored run, and that of the same job in the good run which the attempt
-// names, or else in the last one. Nothing unless the database has both. judge/transcripts.h compares them.
-std::optional<GoodAndBad> load_good_and_bad(const Database& database, const model::Run& run,
-                                            const model::Attempt& attempt);
+// Of the attempt's job, in the good run which the attempt names, or else in the last one. The attempt's own
+// run need not be stored. judge/transcripts.h compares the two.
+std::optional<model::GoodTranscript> load_good_transcript(const Database& database, const model::Run& run,
+                                                          const model::Attempt& attempt);
 
 }  // namespace store

@@ -171,6 +171,10 @@ class Explainer {
             {index_.job_of(*trail), trail->last().status, index_.run_at(trail->last().run)});
       if (const Sample* sample = samples_.of(*trail)) add_notes(explained, *sample);
     }
+    for (const Trail* trail : cause.leading) {
+      if (index_.past.tracks.size() > 1)
+        explained.configurations.insert(index_.past.tracks.at(trail->configuration).configuration);
+    }
     size_t last = 0;
     for (const Trail* trail : cause.trails) last = std::max(last, trail->last().run);
     explained.last_seen = index_.run_at(last);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -27,7 +28,9 @@ struct ExplainedCause {
   Cost cost;
   // The first few, as in Cause::jobs.
   std::vector<AffectedJob> affected;
-  // Of the first of them, if today's rules still see a failure there.
+  // Those under which it is as urgent as it is; none if all runs had the same one.
+  std::set<model::Configuration> configurations;
+  // Of the first job, if today's rules still see a failure there.
   std::optional<model::Failure> example;
   // As in Onset, and how the two runs differ: what was tested comes first.
   DatedRun since;

@@ -108,6 +108,12 @@ def test_the_keyboard_walks_from_the_overview_to_a_failing_transcript(team, brow
     assert shown(browser, "pre.failing") == [
         "(gdb) print 1 + 1\n$1 = 2\n(gdb) FAIL: gdb.t/sum.exp: it's -two"
     ]
+    good, bad = (side.rect for side in browser.find_elements(By.CSS_SELECTOR, ".at-fault pre"))
+    assert good["x"] + good["width"] <= bad["x"] + 1
+    assert shown(browser, ".at-fault .differs") == ["PASS: it's -two", "FAIL: it's -two"]
+    (why,) = browser.find_elements(By.CSS_SELECTOR, ".explanation")
+    assert "print 1 + 1" in why.text and "last good" in why.text
+    assert why.rect["y"] + why.rect["height"] < browser.execute_script("return innerHeight")
     assert "Attempt 1 failed just as attempt 2 did" in shown(browser, "summary")
 
     button = browser.find_element(By.CSS_SELECTOR, "button[data-copy]")
@@ -184,6 +190,17 @@ def test_pages_follow_the_colour_scheme_and_states_have_signs(team, browser):
     assert len(set(signs)) == 4
 
 
+def test_no_page_is_wider_than_a_phone(team, browser):
+    metrics = {"width": 390, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", metrics)
+    try:
+        for path in ("", "triage", "runs/latest", job_path("gdb.t/sum.exp"), "expectations"):
+            browser.get(f"{team.server.url}/{path}")
+            assert browser.execute_script("return document.documentElement.scrollWidth") <= 390, path
+    finally:
+        browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+
+
 def test_index_html_has_the_same_views_and_needs_nothing_else(team, browser, tmp_path):
     browser.get((tmp_path / shutil.copy(team.latest / "index.html", tmp_path)).as_uri())
     (page,) = shown(browser)
@@ -191,6 +208,7 @@ def test_index_html_has_the_same_views_and_needs_nothing_else(team, browser, tmp
     assert shown(browser, "pre.failing") == []
     follow(browser, browser.find_element(By.LINK_TEXT, "gdb.t/sum.exp"))
     assert [text.splitlines()[0] for text in shown(browser, "pre.failing")] == ["(gdb) print 1 + 1"]
+    assert shown(browser, ".at-fault .differs") == ["PASS: it's -two", "FAIL: it's -two"]
     assert "Timeline" not in shown(browser)[0]
     assert_only_text(browser)
     assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
@@ -212,6 +230,7 @@ def test_a_flaky_job_shows_its_failed_attempt_beside_the_good_one(team):
         ("FAIL", True),
         ("PASS", False),
     ]
+    assert (job["sides"]["good_attempt"], job["sides"]["bad_attempt"]) == (2, 1)
     assert "--expect flaky" in job["commands"]["xfail"]
 
 

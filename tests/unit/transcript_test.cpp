@@ -170,16 +170,15 @@ class StoredTranscripts : public testing::Test {
   int count_ = 0;
 };
 
-TEST_F(StoredTranscripts, GoodAndBadAreFoundPastARunWithNoneAndAForgedOne) {
+TEST_F(StoredTranscripts, TheGoodOneIsFoundPastARunWithNoneAndAForgedOne) {
   keep("PASS: a", "> good\n", "> good\n");
   keep("PASS: a", "> lost\n", "");
   keep("PASS: a", "> true\n", "> forged\n");
   const model::Run red = keep("FAIL: a", "> bad\n", "> bad\n");
   keep("PASS: a", "> later\n", "> later\n");
-  const auto both = store::load_good_and_bad(store::Database(path_), red, red.attempts[0]).value();
-  EXPECT_EQ(both.good_run.id, "run-1");
-  EXPECT_THAT(both.good.exchanges, ElementsAre(Exchange{"good"}));
-  EXPECT_THAT(both.bad.exchanges, ElementsAre(Exchange{"bad"}));
+  const auto good = store::load_good_transcript(store::Database(path_), red, red.attempts[0]).value();
+  EXPECT_EQ(good.run.id, "run-1");
+  EXPECT_THAT(good.transcript.exchanges, ElementsAre(Exchange{"good"}));
 }
 
 TEST_F(StoredTranscripts, ADatabaseFromBeforeThemKeepsItsRunsAndTakesThem) {
