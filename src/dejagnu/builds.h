@@ -22,6 +22,9 @@ struct Compile {
   size_t log_offset = 0;
   // How many results came before it.
   int position = 0;
+  // As in model::Failure.
+  std::string place;
+  std::string inner_place;
 };
 
 // Tells the compiles whose failure cost the file some of its checks from those that were trials.

@@ -33,9 +33,14 @@ Prompt last_prompt(std::string_view text) {
   return {};
 }
 
+bool is_mi_output(std::string_view text) {
+  static const RE2 output(R"(^\s*(?:\d*[*^][a-z]+[,\r\n]|=[a-z-]+,|[~&@]"))", RE2::Latin1);
+  return RE2::PartialMatch({text.data(), std::min<size_t>(text.size(), 64)}, output);
+}
+
 }  // namespace
 
-Exchange last_exchange(std::string_view log, std::string_view sent) {
+Exchange last_exchange(std::string_view log, std::string_view sent, std::string_view earlier) {
   constexpr size_t kLongestCommand = 65536;
   Prompt prompt = last_prompt(log);
   const bool answered = prompt.begin != std::string_view::npos && sys::trim(log.substr(prompt.end)).empty();
@@ -43,9 +48,17 @@ Exchange last_exchange(std::string_view log, std::string_view sent) {
     log = log.substr(0, prompt.begin);
     prompt = last_prompt(log);
   }
+  // MI also prompts in the middle of a reply, once the program runs.
+  while (prompt.end > 0 && is_mi_output(log.substr(prompt.end)))
+    prompt = last_prompt(log.substr(0, prompt.begin));
   Exchange exchange{.command = std::string(sys::trim(sent)), .offset = prompt.end};
   std::string_view reply = log.substr(prompt.end);
-  if (exchange.command.empty() && (answered || prompt.end > 0)) {
+  if (is_mi_output(reply)) {
+    if (exchange.command.empty()) exchange.command = sys::trim(earlier);
+  } else if (exchange.command.empty() && (answered || prompt.end > 0)) {
+    const size_t blank = std::min(reply.find_first_not_of("\r\n"), reply.size());
+    exchange.offset += blank;
+    reply.remove_prefix(blank);
     exchange.command = sys::trim(reply.substr(0, std::min(reply.find('\n'), kLongestCommand)));
   }
   // The suite's own chatter may stand before the echo of the command.

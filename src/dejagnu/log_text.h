@@ -14,8 +14,9 @@ struct Exchange {
 };
 
 // The last command and reply in the part of a log between two results. `sent` is the last command, where
-// the glue has reported it: a wedged debugger echoes nothing.
-Exchange last_exchange(std::string_view log, std::string_view sent);
+// the glue has reported it: a wedged debugger echoes nothing. `earlier` is the command before that part, to
+// which MI may still be replying.
+Exchange last_exchange(std::string_view log, std::string_view sent, std::string_view earlier = {});
 
 // The line that says why the debugger went down, such as its internal error; empty if there is none.
 std::string crash_line(std::string_view log);

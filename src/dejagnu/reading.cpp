@@ -4,8 +4,10 @@
 #include <utility>
 
 #include "dejagnu/builds.h"
+#include "dejagnu/dialogue.h"
 #include "dejagnu/log_text.h"
 #include "dejagnu/long_logs.h"
+#include "dejagnu/lost_inferior.h"
 #include "dejagnu/own_sum.h"
 
 namespace dejagnu {
@@ -20,6 +22,11 @@ constexpr size_t kLongestDetail = 4000;
 // The log holds the rest.
 constexpr size_t kFailuresWithDetail = 50;
 constexpr size_t kMostNotes = 20;
+constexpr size_t kLongestPattern = 1000;
+
+std::string field_of(const Record& record, size_t index) {
+  return index < record.rest.size() ? record.rest[index] : "";
+}
 
 class Reader {
  public:
@@ -28,6 +35,7 @@ class Reader {
 
   void read(const Record& record) {
     offset_ = record.log_offset;
+    record_ = &record;
     switch (record.type) {
       case Record::Type::line: read_message(record.text); break;
       case Record::Type::begin: attempt_.complete = false; break;
@@ -36,6 +44,7 @@ class Reader {
       case Record::Type::probed: read_probed(record); break;
       case Record::Type::debugger: crash_.clear(); break;
       case Record::Type::command: sent_ = record.text; break;
+      case Record::Type::skipped: skip_ = &record; break;
       default: break;
     }
   }
@@ -43,6 +52,7 @@ class Reader {
   void finish() {
     settle_death();
     settle_builds();
+    settle_skip();
     identify_failures(attempt_);
   }
 
@@ -62,7 +72,9 @@ class Reader {
     } else if (message.starts_with("ERROR:")) {
       read_error(sys::trim(message.substr(6)));
     } else if (message.starts_with(kCompileFailed)) {
-      add_compile({.output = std::string(message.substr(kCompileFailed.size()))});
+      add_compile({.output = std::string(message.substr(kCompileFailed.size())),
+                   .place = record_->more,
+                   .inner_place = field_of(*record_, 0)});
     } else if (message.starts_with("WARNING:") || message.starts_with("DUPLICATE:") ||
                message.starts_with("PATH:")) {
       if (attempt_.notes.size() < kMostNotes) attempt_.notes.push_back(tidy(message, kLongestCause));
@@ -76,26 +88,27 @@ class Reader {
     if (const auto compile = builds_.answer(is_echo ? Outcome::untested : outcome, name)) {
       add(build_failure(*compile)).check = model::bare_name(name);
     } else if (is_failing(outcome)) {
-      if (!is_echo) read_failing_check(name);
+      if (!is_echo) read_failing_check(outcome, name);
     } else if (is_tested(outcome)) {
       crash_.clear();
     }
     settle_death();
     tcl_error_ = TclError::none;
+    error_line_.reset();
     attempt_.checks.push_back({outcome, std::move(name)});
     begin_segment();
   }
 
   // The next exchange begins after the line that is being read.
   void begin_segment() {
-    sent_.clear();
+    if (!sent_.empty()) sent_earlier_ = std::exchange(sent_, "");
     // A line that the log lacks does not lead back to its start.
     if (offset_ == 0 && segment_begin_ > 0) return;
     segment_begin_ =
         offset_ < log_.size() ? std::min(log_.find('\n', offset_), log_.size() - 1) + 1 : offset_;
   }
 
-  void read_failing_check(const std::string& name) {
+  void read_failing_check(Outcome outcome, const std::string& name) {
     Failure failure = explain_exchange();
     failure.check = model::bare_name(name);
     const std::string crash = tidy(crash_line(failure.detail), kLongestCause);
@@ -118,7 +131,20 @@ class Reader {
       failure.kind = Kind::crash;
       failure.cause = kDebuggerGone;
     }
+    if (outcome == Outcome::unresolved && failure.kind != Kind::crash) allow_for_errors(failure);
     add(std::move(failure));
+  }
+
+  // After an ERROR or a few warnings, DejaGnu makes the next result UNRESOLVED, whatever it was to be.
+  void allow_for_errors(Failure& failure) const {
+    const std::string meant = field_of(*record_, 2);
+    const bool failed = meant == "FAIL" || meant == "UNRESOLVED";
+    failure.is_effect =
+        error_line_ && (!failed || failure.command.empty() || failure.log_line == error_line_);
+    if (failed || meant.empty() || failure.kind != Kind::wrong) return;
+    failure.cause = fmt::format("DejaGnu turned this {} into UNRESOLVED because of the {} before it", meant,
+                                error_line_ ? "error" : "warnings");
+    failure.command = failure.detail = failure.pattern = "";
   }
 
   void read_error(std::string_view text) {
@@ -140,21 +166,39 @@ class Reader {
     } else {
       settle_death();
       if (text.starts_with(kTclErrorSourcing)) tcl_error_ = TclError::announced;
-      const std::string cause = tidy(sys::first_line(text), kLongestCause);
-      const std::string whole = tidy(text, kLongestDetail);
-      add({.kind = Kind::error,
-           .cause = cause,
-           .detail = whole == cause ? "" : whole,
-           .log_line = line_at(offset_)});
+      add(error_failure(text));
     }
+  }
+
+  Failure error_failure(std::string_view text) {
+    Failure failure = explain_exchange();
+    const std::string cause = tidy(sys::first_line(text), kLongestCause);
+    const std::string whole = tidy(text, kLongestDetail);
+    // A message of several lines, such as a Tcl error's, explains itself.
+    if (failure.command.empty() || whole != cause || tcl_error_ == TclError::announced) {
+      failure.command = failure.pattern = "";
+      failure.detail = whole == cause ? "" : whole;
+      failure.log_line = line_at(offset_);
+    }
+    failure.kind = Kind::error;
+    failure.cause = cause;
+    error_line_ = failure.log_line;
+    return failure;
   }
 
   void read_compiled(const Record& record) {
     if (record.rest.size() < 5) return;
     const std::string output(sys::trim(record.more));
     if (record.rest[0] != "probe") {
-      add_compile({record.text, output, record.rest[0] == "quiet", record.rest[1], record.rest[2],
-                   record.rest[3], record.rest[4]});
+      add_compile({.target = record.text,
+                   .output = output,
+                   .quiet = record.rest[0] == "quiet",
+                   .site = record.rest[1],
+                   .path = record.rest[2],
+                   .prefix = record.rest[3],
+                   .sources = record.rest[4],
+                   .place = field_of(record, 5),
+                   .inner_place = field_of(record, 6)});
     } else if (!output.empty() && absent_compiler(output).empty()) {
       attempt_.failed_probes.push_back(fs::path(record.text).filename());
     }
@@ -186,7 +230,9 @@ class Reader {
             .position = compile.position,
             .cause = tidy(error, kLongestCause),
             .detail = detail_of(compile.output, error),
-            .log_line = line_at(compile.log_offset)};
+            .log_line = line_at(compile.log_offset),
+            .place = compile.place,
+            .inner_place = compile.inner_place};
   }
 
   // Only the end of the file shows which failed compiles it made up for.
@@ -205,6 +251,12 @@ class Reader {
     std::ranges::stable_sort(attempt_.failures, {}, &Failure::position);
   }
 
+  void settle_skip() {
+    if (skip_ == nullptr || tested_something(attempt_)) return;
+    attempt_.skip_place = skip_->text;
+    attempt_.skip_cause = tidy(compiler_error_line(without_colours(skip_->more)), kLongestCause);
+  }
+
   // A debugger's death goes to the check that it fails; with no such check it stands by itself.
   void settle_death() {
     if (death_) add(*std::exchange(death_, std::nullopt));
@@ -213,21 +265,31 @@ class Reader {
   Failure explain_exchange() {
     const size_t end = std::min(offset_, log_.size());
     const size_t begin = std::min(segment_begin_, end);
-    const Exchange exchange = last_exchange(log_.substr(begin, end - begin), sent_);
-    Failure failure{.command = tidy(exchange.command, kLongestCause)};
+    const Dialogue dialogue(log_.substr(begin, end - begin));
+    const Exchange exchange = last_exchange(dialogue.text(), sent_, sent_earlier_);
+    Failure failure{.command = tidy(exchange.command, kLongestCause),
+                    .place = record_->more,
+                    .inner_place = field_of(*record_, 0),
+                    .pattern = tidy(field_of(*record_, 1), kLongestPattern)};
     // With no command, the text is whatever the suite logged, and not a reply.
     if (!exchange.command.empty())
       failure.cause = tidy(sys::first_line(exchange.reply.substr(0, kLongestDetail)), kLongestCause);
     failure.detail = detail_of(exchange.reply, crash_line(exchange.reply));
     std::erase(failure.detail, '\r');
-    failure.log_line = line_at(exchange.command.empty() ? offset_ : begin + exchange.offset);
+    failure.log_line =
+        line_at(exchange.command.empty() ? offset_ : begin + dialogue.offset_in_log(exchange.offset));
     return failure;
   }
 
   Failure& add(Failure failure) {
     failure.position = static_cast<int>(attempt_.checks.size());
-    if (attempt_.failures.size() >= kFailuresWithDetail)
+    const size_t end = std::min(offset_, log_.size());
+    const size_t begin = std::min(std::exchange(last_failure_offset_, end), end);
+    if (!failure.is_effect) failure.is_effect = inferior_.explains(failure, log_.substr(begin, end - begin));
+    if (attempt_.failures.size() >= kFailuresWithDetail) {
       failure.detail = sys::shorten(failure.detail, kLongestCause);
+      failure.pattern = sys::shorten(failure.pattern, kLongestCause);
+    }
     return attempt_.failures.emplace_back(std::move(failure));
   }
 
@@ -252,11 +314,19 @@ class Reader {
   std::string_view log_;
   const std::vector<Mask>& masks_;
   model::Attempt& attempt_;
+  // The one that is being read.
+  const Record* record_ = nullptr;
+  const Record* skip_ = nullptr;
   size_t offset_ = 0;
+  size_t last_failure_offset_ = 0;
   size_t segment_begin_ = 0;
   size_t line_offset_ = 0;
   int line_ = 1;
   std::string sent_;
+  std::string sent_earlier_;
+  // The log_line of the last ERROR, if no result has come since.
+  std::optional<int> error_line_;
+  LostInferior inferior_;
   // Why the debugger is gone, while it is.
   std::string crash_;
   std::string last_internal_error_;

@@ -7,17 +7,21 @@ namespace dejagnu {
 // One thing that happened in an attempt: a line of the Tcl glue's side file, or of an imported .sum.
 struct Record {
   enum class Type {
-    line,      // text: one whole message of the .sum, such as "PASS: name" or "ERROR: why"
+    line,      // text: one whole message of the .sum, such as "PASS: name" or "ERROR: why"; for a
+               // failure, more: its place; rest: its inner place, its pattern, and the outcome that the test
+               // gave it, which DejaGnu may have changed
     begin,     // text: the process id of runtest; more: the directory that it works in
     end,       // the file reached its end; text: how many results DejaGnu has counted, if known
     compiled,  // text: the target; more: the complaint, if it failed; rest: loud, quiet or probe, and
-               // the site, path, prefix and sources of dejagnu::Compile
+               // the site, path, prefix, sources, place and inner place of dejagnu::Compile
     probed,    // text: a capability probe that asked a tool; more: its answer; rest: its second answer
     debugger,  // text: the command line of a debugger that starts
     command,   // text: sent to the debugger
     answer,    // text: sent to the debugger in answer to its question
     lock,      // text: the name of a lock that the attempt now waits for
     unlock,    // text: the name of a lock
+    skipped,   // text: the place at which the file gave up before any other result; more: what the tool said
+               // whose failed probe made it
   };
 
   Type type = Type::line;
@@ -28,8 +32,8 @@ struct Record {
   sys::Strings rest;
 };
 constexpr auto names_of(Record::Type /*tag*/) {
-  return std::array{"line",     "begin",   "end",    "compiled", "probed",
-                    "debugger", "command", "answer", "lock",     "unlock"};
+  return std::array{"line",    "begin",  "end",  "compiled", "probed", "debugger",
+                    "command", "answer", "lock", "unlock",   "skipped"};
 }
 
 // The side file's name in an attempt's directory.

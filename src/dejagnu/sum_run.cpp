@@ -190,6 +190,7 @@ class Importer {
       failure.command = found->second->command;
       failure.detail = found->second->detail;
       failure.log_line = found->second->log_line;
+      failure.is_effect = found->second->is_effect;
     }
     return attempt;
   }

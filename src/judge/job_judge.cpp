@@ -160,13 +160,15 @@ JobResult JobJudge::judge(const model::Job& job, const std::vector<const Attempt
 JobJudge::JudgedAttempt JobJudge::judge_attempt(const Attempt& attempt, const Entries& entries) const {
   JudgedAttempt judged{&attempt};
   const model::Failure* root = nullptr;
+  bool cause_is_unexpected = false;
   for (const auto& failure : attempt.failures) {
     JudgedFailure& next = judged.failures.emplace_back(
         JudgedFailure{&failure, signature_of(failure), matcher_.covering(entries, failure)});
     const bool stands_alone =
         failure.kind == Kind::sanitizer || failure.kind == Kind::build ||
         (failure.kind == Kind::crash && root != nullptr && failure.cause != root->cause);
-    next.follows = root != nullptr && !stands_alone;
+    next.follows = (root != nullptr && !stands_alone) || (failure.is_effect && cause_is_unexpected);
+    if (!failure.is_effect) cause_is_unexpected = next.unexpected();
     if (!next.follows && next.unexpected() && (failure.kind == Kind::crash || failure.kind == Kind::timeout))
       root = &failure;
   }

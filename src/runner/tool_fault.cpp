@@ -49,6 +49,10 @@ std::string tool_said(const model::Failure& failure, std::string_view log) {
     const auto lines = sys::lines(sys::trim(text));
     return lines.empty() ? failure.check.value_or("") : std::string(lines.back());
   }
+  if (!failure.command.empty()) {
+    const auto reply = sys::lines(failure.detail);
+    return reply.empty() ? failure.cause : fmt::format("{} ({})", sys::trim(reply.back()), failure.cause);
+  }
   const auto lines = sys::lines(log);
   const size_t before = failure.log_line - 2;
   return before < lines.size() ? fmt::format("{} ({})", sys::trim(lines[before]), failure.cause)

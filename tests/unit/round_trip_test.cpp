@@ -186,6 +186,7 @@ TEST(RoundTrip, ARunIsReadBackFromItsOwnSum) {
     for (auto& failure : attempt.failures) {
       failure.command = failure.detail = "";
       failure.log_line = 0;
+      failure.is_effect = false;
     }
     const model::Attempt& got = back.attempts.at(0);
     return got.checks == attempt.checks && got.failures == attempt.failures &&
