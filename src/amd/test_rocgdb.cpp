@@ -142,7 +142,7 @@ void complete_request(const flags::Flags& flags, RocgdbOptions& options, const f
 // A list that is not there yet is in the run all the same, so that accepting adds only the new entries to it.
 model::ExpectationList accepted_failures(const fs::path& file) {
   return fs::exists(file) ? xfail::read_list_file(file)
-                          : model::ExpectationList{.name = file.stem(), .version = "none"};
+                          : model::ExpectationList{.name = file.stem(), .version = "none", .source = file};
 }
 
 // AMD's script lets these pass, so a team that switches may find many at once.

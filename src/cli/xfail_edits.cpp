@@ -151,13 +151,11 @@ int import_list(const flags::Flags& flags, const Options& options) {
 
 // Entries in `default` would do nothing for the next run with the same --xfail.
 void require_named_list(const flags::Flags& flags, const model::Run& run) {
-  if (flags.given("--xfail") || flags.given("--list")) return;
-  for (const auto& list : run.expectations) {
-    if (list.name == xfail::kDefaultList || list.name == xfail::kBundledList) continue;
-    sys::fail<sys::UsageError>(
-        "run {} was judged by the list {}; give its file with --xfail, or name a list with --list", run.id,
-        list.name);
-  }
+  const model::ExpectationList* list = model::named_list(run.expectations);
+  if (list == nullptr || flags.given("--xfail") || flags.given("--list")) return;
+  sys::fail<sys::UsageError>(
+      "run {} was judged by the list {}; give {}, or name a list with --list", run.id, list->name,
+      list->source.empty() ? "its file with --xfail" : "--xfail " + sys::shell_quote(list->source));
 }
 
 bool is_confirmed(const xfail::ListPlace& place) {

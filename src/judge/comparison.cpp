@@ -32,7 +32,7 @@ Ending ending_of(const Attempt& attempt) {
 
 bool same_failure(const Failure& one, const Failure& other) {
   if (one.kind != other.kind || one.check != other.check || one.ordinal != other.ordinal) return false;
-  return one.check || one.cause == other.cause || signature_of(one) == signature_of(other);
+  return one.check || one.cause == other.cause || identity_of(one) == identity_of(other);
 }
 
 bool same_failures(const Attempt& one, const Attempt& other) {
@@ -62,7 +62,7 @@ Comparison::Comparison(const Attempt& a, const Attempt& b, Text text) : a_(a), b
     if (failure.check) {
       failed_checks_[{*failure.check, failure.ordinal}] = failure.kind;
     } else {
-      other_failures_.insert(signature_of(failure));
+      other_failures_.insert(identity_of(failure));
     }
   }
 }
@@ -132,7 +132,7 @@ bool Comparison::reaches() const {
 }
 
 bool Comparison::has_counterpart(const Failure& failure) const {
-  if (!failure.check) return other_failures_.contains(signature_of(failure));
+  if (!failure.check) return other_failures_.contains(identity_of(failure));
   const auto found = failed_checks_.find({*failure.check, failure.ordinal});
   return found != failed_checks_.end() && found->second == failure.kind;
 }

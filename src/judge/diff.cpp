@@ -6,6 +6,7 @@
 #include "judge/comparison.h"
 #include "judge/matcher.h"
 #include "judge/reconcile.h"
+#include "judge/telling_line.h"
 
 namespace judge {
 namespace {
@@ -173,7 +174,7 @@ class JobDiff {
     }
     if (failure != nullptr) {
       difference.kind = failure->kind;
-      difference.cause = failure->cause;
+      difference.cause = failure->kind == model::Kind::wrong ? telling_line(*failure).text : failure->cause;
     }
     ++diff_.counts[change];
     diff_.regressions += regression ? 1 : 0;

@@ -30,7 +30,8 @@ struct Compiled {
   bool covers(const model::Failure& failure) const {
     return (entry->expect == Expect::fail || entry->expect == Expect::flaky) &&
            sys::has(entry->kinds, failure.kind) &&
-           (cause == nullptr || cause->is_found_in(failure.cause) || cause->is_found_in(failure.detail));
+           (cause == nullptr || cause->is_found_in(failure.cause) ||
+            (!failure.detail.empty() && cause->is_found_in(failure.detail)));
   }
 };
 

@@ -155,8 +155,7 @@ class Filler {
     if (failure.kind == Kind::unfinished || (failure.kind == Kind::crash && !has_log)) failure.cause.clear();
     if (poor_.account == Account::sorted_sum && failure.cause.starts_with(model::kTclError))
       failure.cause.erase(0, model::kTclError.size());
-    failure.command.clear();
-    return signature_of(failure);
+    return identity_of(failure);
   }
 
   // Whether the poor attempt may have had this failure too, with no line for it.

@@ -48,6 +48,7 @@ std::string index_page(const model::JudgedRun& judged,
                        const GoodSource& find_good) {
   const JobViewOptions options{
       .run_name = judged.directory.empty() ? judged.run.id : judged.directory.native(),
+      .entry_maker = std::make_shared<judge::EntryMaker>(judged.run),
       .read_log = read_log,
       .find_good = find_good,
       .folded_lines = kFoldedLines,

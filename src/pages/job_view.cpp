@@ -2,6 +2,7 @@
 
 #include "judge/comparison.h"
 #include "judge/transcripts.h"
+#include "pages/expect_command.h"
 #include "report/json_values.h"
 #include "report/wording.h"
 #include "sys/clock.h"
@@ -84,30 +85,16 @@ void add_attempt_details(Json& json, const Attempt& attempt, const Failure* focu
   json["notes"] = attempt.notes;
 }
 
-// A value that begins with a dash would be taken for a flag.
-void add_flag(sys::Strings& words, const std::string& flag, const std::string& value) {
-  if (value.starts_with('-')) {
-    words.push_back(flag + "=" + value);
-  } else {
-    words.insert(words.end(), {flag, value});
-  }
-}
-
 Json commands_json(const model::JudgedRun& judged, const model::JobResult& job,
-                   const model::JudgedFailure* focus, const std::string& run_name) {
+                   const model::JudgedFailure* focus, const JobViewOptions& options) {
   Json commands = {{"repro", nullptr}, {"xfail", nullptr}};
   if (sys::Strings words = sys::shell_words(report::repro_command(judged, job.key())); !words.empty()) {
-    words.at(2) = run_name;
+    words.at(2) = options.run_name;
     commands["repro"] = pasteable(words);
   }
   if (focus == nullptr || !focus->unexpected()) return commands;
-  sys::Strings words = {"dejaroc", "xfail", "add", job.key().file};
-  if (const auto& check = focus->failure->check) add_flag(words, "--check", *check);
-  add_flag(words, "--kind", std::string(name_of(focus->failure->kind)));
-  add_flag(words, "--toolchain", job.key().toolchain);
-  if (job.status == model::Status::flaky) add_flag(words, "--expect", "flaky");
-  add_flag(words, "--reason", "seen in " + run_name);
-  commands["xfail"] = pasteable(words);
+  commands["xfail"] = expect_command(judged.run, *options.entry_maker, job, options.failure ? focus : nullptr,
+                                     options.run_name);
   return commands;
 }
 
@@ -219,7 +206,7 @@ Json job_view(const model::JudgedRun& judged, const model::JobResult& job, const
   add_failures(view, job, focus);
   view["why"] = explanation_json(job, focus, kExplainedLines);
   view["sides"] = sides_json(job, focus == nullptr ? nullptr : focus->failure, options);
-  view["commands"] = commands_json(judged, job, focus, options.run_name);
+  view["commands"] = commands_json(judged, job, focus, options);
 
   const Attempt* shown = report::shown_attempt(job);
   Json attempts = Json::array();

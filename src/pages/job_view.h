@@ -1,7 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
+#include "judge/entry_maker.h"
 #include "pages/run_view.h"
 #include "pages/side_by_side.h"
 
@@ -11,6 +13,8 @@ namespace pages {
 struct JobViewOptions {
   // What the commands call the run: its URL, or its id.
   std::string run_name;
+  // Of the same run. The views of many jobs share one, since it indexes the lists.
+  std::shared_ptr<const judge::EntryMaker> entry_maker;
   // Gives a log or a file of evidence by its path in the run directory; empty if it is not kept.
   std::function<std::string(const std::string& name)> read_log;
   // It may be empty. A flaky job does not ask it, since it has a passing attempt of its own.

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include "judge/telling_line.h"
 #include "sys/text.h"
 
 namespace report {
@@ -89,7 +90,9 @@ std::string explanation(const Failure& failure, size_t most_lines) {
   if (std::string title = title_of(failure); !title.empty()) block.push_back(std::move(title));
   append(block, rows("expected", failure.pattern, most_lines));
   if (!failure.command.empty()) {
-    append(block, rows("got", or_nothing(failure.detail), most_lines, failure.cause));
+    const std::string telling =
+        failure.kind == model::Kind::wrong ? judge::telling_line(failure).text : failure.cause;
+    append(block, rows("got", or_nothing(failure.detail), most_lines, telling));
   } else {
     append(block, rows("", failure.detail, most_lines, failure.cause));
   }

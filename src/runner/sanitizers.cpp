@@ -27,7 +27,7 @@ void collect_sanitizer_reports(const fs::path& scratch, const std::vector<dejagn
         .detail = dejagnu::apply_masks(dejagnu::cut_around(sys::trim(report.text()), summary, 4000), masks)};
     if (failure.cause.empty()) continue;
     attempt.evidence.push_back(file);
-    if (seen.insert(judge::signature_of(failure)).second) attempt.failures.push_back(std::move(failure));
+    if (seen.insert(judge::identity_of(failure)).second) attempt.failures.push_back(std::move(failure));
   }
 }
 

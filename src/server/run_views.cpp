@@ -180,6 +180,7 @@ Json job_view(const Database& database, const Request& request) {
   if (job == nullptr) refuse(404, "run {} has no job {}", judged.run.id, label_of(key));
 
   pages::JobViewOptions options{.run_name = fmt::format("{}/runs/{}", request.base.text(), judged.run.id),
+                                .entry_maker = std::make_shared<judge::EntryMaker>(judged.run),
                                 .read_log = store::stored_logs(database, judged.run.id),
                                 .find_good =
                                     [&](const model::Attempt& attempt) {

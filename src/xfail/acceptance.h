@@ -9,21 +9,17 @@ namespace xfail {
 struct AcceptFilter {
   sys::Strings files;
   sys::Strings toolchains;
-  // Parts of signatures. What follows a crash or a timeout goes with it.
+  // Parts of signatures. What follows from a failure goes with it.
   sys::Strings signatures;
   // Also those that a retry cleared.
   bool flaky = false;
 
   bool limits() const { return !files.empty() || !toolchains.empty() || !signatures.empty(); }
   bool takes(const model::JobKey& job) const;
+  bool takes(const model::JudgedFailure& failure) const;
 };
 
 // The narrowest entries that make the chosen failures expected ones, in every attempt. They have no reason.
 Entries entries_accepting(const model::Run& run, const AcceptFilter& filter);
-
-// A regular expression that stands for just this text.
-std::string literal_pattern(std::string_view text);
-// A regular expression for this text, with any other addresses, numbers, directories and temporary names.
-std::string pattern_for(std::string_view text);
 
 }  // namespace xfail

@@ -29,6 +29,7 @@ model::ExpectationList read_list_file(const fs::path& path) {
   }
   auto list = codec::decode_expectations(text, path.native(), path.stem());
   judge::validate(list, path.native());
+  list.source = path;
   if (list.name == kDefaultList) list.name = path.has_extension() ? path.filename() : "./default";
   return list;
 }
@@ -101,7 +102,10 @@ model::ExpectationList stored_list(const fs::path& database_path, const std::str
   sys::Strings names;
   if (fs::exists(database_path)) {
     const auto database = store::Database::for_reading(database_path);
-    if (auto list = store::newest_list(database, name)) return std::move(*list);
+    if (auto list = store::newest_list(database, name)) {
+      list->source = std::string(kListPrefix) + name;
+      return std::move(*list);
+    }
     names = store::list_names(database);
   }
   if (name == kDefaultList) return {.version = codec::version_of({})};

@@ -1,12 +1,14 @@
 #pragma once
 
+#include "model/list_names.h"
 #include "model/run.h"
 #include "store/expectation_lists.h"
 
 namespace xfail {
 
-inline constexpr const char* kDefaultList = "default";
-inline constexpr const char* kBundledList = "bundled";
+using model::kBundledList;
+using model::kDefaultList;
+
 // Where --xfail takes a file, "list=NAME" stands for a list in the database.
 inline constexpr std::string_view kListPrefix = "list=";
 inline constexpr size_t kLargestListFile = 64U << 20U;

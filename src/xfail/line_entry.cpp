@@ -7,8 +7,8 @@
 
 #include "dejagnu/own_sum.h"
 #include "dejagnu/reading.h"
+#include "judge/patterns.h"
 #include "judge/text_index.h"
-#include "xfail/acceptance.h"
 
 namespace xfail {
 namespace {
@@ -55,7 +55,7 @@ Expectation beginning_with(std::string_view name, const std::string& otherwise) 
     return {.file = std::string(name), .pattern = "^", .kinds = check_kinds()};
   const auto [file, rest] = split_off_file(name, otherwise);
   return {.file = file,
-          .pattern = "^" + literal_pattern(rest) + (is_one_word && !rest.empty() ? R"((\s|$))" : ""),
+          .pattern = "^" + judge::literal_pattern(rest) + (is_one_word && !rest.empty() ? R"((\s|$))" : ""),
           .kinds = check_kinds()};
 }
 
@@ -103,7 +103,7 @@ std::optional<Expectation> for_error(std::string_view text, const std::string& f
     return entry_for_failure({.kind = Kind::crash, .cause = std::string(text)}, file);
   return Expectation{.file = file,
                      .kinds = {Kind::error},
-                     .cause = fmt::format("^({})?{}", model::kTclError, pattern_for(text).substr(1))};
+                     .cause = fmt::format("^({})?{}", model::kTclError, judge::pattern_for(text).substr(1))};
 }
 
 }  // namespace
@@ -113,7 +113,7 @@ Expectation entry_for_failure(const model::Failure& failure, const std::string& 
   if (failure.check) {
     entry.checks = {*failure.check};
   } else {
-    entry.cause = pattern_for(failure.cause);
+    entry.cause = judge::pattern_for(failure.cause);
     // With its log, a run knows the debugger's last words.
     if (failure.cause == dejagnu::kDebuggerGone) entry.cause += "|^Fatal signal: |^terminate called ";
   }

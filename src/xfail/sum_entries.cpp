@@ -9,7 +9,7 @@
 #include "dejagnu/reading.h"
 #include "dejagnu/sum_file.h"
 #include "dejagnu/sum_run.h"
-#include "xfail/acceptance.h"
+#include "judge/patterns.h"
 #include "xfail/line_entry.h"
 
 namespace xfail {
@@ -25,9 +25,9 @@ void allow_any_order(const model::Attempt& attempt, const Failure& failure, Expe
     const bool timed_out = dejagnu::says_timeout(attempt.checks[failure.position].name);
     entry.kinds = {timed_out ? Kind::timeout : Kind::wrong, Kind::crash};
   } else if (failure.kind == Kind::error) {
-    entry.cause += "|" + pattern_for(failure.cause.starts_with(model::kTclError)
-                                         ? failure.cause.substr(model::kTclError.size())
-                                         : std::string(model::kTclError) + failure.cause);
+    entry.cause += "|" + judge::pattern_for(failure.cause.starts_with(model::kTclError)
+                                                ? failure.cause.substr(model::kTclError.size())
+                                                : std::string(model::kTclError) + failure.cause);
   }
 }
 

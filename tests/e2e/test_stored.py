@@ -7,6 +7,8 @@ from helpers import ROOT
 from stored import answers
 
 RELEASES = sorted(path.parent for path in ROOT.glob("tests/stored/*/answers.json"))
+# Answers that were wrong. This command had no cause, and so it excused any crash of its check.
+MENDED = {"/runs/latest/job?file=gdb.t/crash.exp&toolchain=gcc/commands/xfail"}
 
 
 def differences(then, now, place=""):
@@ -20,7 +22,7 @@ def differences(then, now, place=""):
     elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
         for index, part in enumerate(then):
             yield from differences(part, now[index], f"{place}/{index}")
-    elif then != now:
+    elif then != now and place not in MENDED:
         yield f"{place} was {then!r}, and is {now!r}"
 
 

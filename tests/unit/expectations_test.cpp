@@ -1,5 +1,6 @@
 #include "codec/expectation_text.h"
 #include "judge/matcher.h"
+#include "judge/patterns.h"
 #include "judge/verdict.h"
 #include "judge/version.h"
 #include "repro/inert.h"
@@ -121,12 +122,12 @@ TEST(Acceptance, APatternFitsItsOwnText) {
     for (int i = draw.below(8); i > 0; --i)
       cause +=
           draw.one_of<std::string>({draw.bytes(), "/a/b", "../", "<suite>/x", " ", "12", "0x1f", "(", "…"});
-    return covers({.file = kFile, .cause = xfail::pattern_for(cause)}, {.cause = cause, .detail = "other"});
+    return covers({.file = kFile, .cause = judge::pattern_for(cause)}, {.cause = cause, .detail = "other"});
   }));
 }
 
 TEST(Acceptance, APatternLeavesOutWhatChanges) {
-  EXPECT_EQ(xfail::pattern_for("../../gdb/dwarf2/frame.c:1077: internal-error: f(x) at 0x7f00, a/b"),
+  EXPECT_EQ(judge::pattern_for("../../gdb/dwarf2/frame.c:1077: internal-error: f(x) at 0x7f00, a/b"),
             R"(^\S*/frame\.c:\d+: internal-error: f\(x\) at 0x[0-9a-fA-F]+, a/b$)");
 }
 

@@ -44,7 +44,8 @@ bool covers(const Expectation& entry, const std::string& file, const model::Fail
                                        (!entry.pattern.empty() && finds(entry.pattern, *failure.check)));
   return sys::glob_matches(entry.file, file) && entry.when.toolchain != "llvm" &&
          sys::has(entry.kinds, failure.kind) && (named || judge::is_for_whole_file(entry)) &&
-         (finds(entry.cause, failure.cause) || finds(entry.cause, failure.detail));
+         (finds(entry.cause, failure.cause) ||
+          (!failure.detail.empty() && finds(entry.cause, failure.detail)));
 }
 
 TEST(MatcherIndex, FindsWhatASearchOfAllEntriesFinds) {

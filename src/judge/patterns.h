@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+// Makes the regular expressions of entries from the texts that they are to match.
+namespace judge {
+
+// It stands for just this text.
+std::string literal_pattern(std::string_view text);
+// The same as a glob.
+std::string literal_glob(std::string_view text);
+
+// Which numbers may be others. A short one that is no line number tells failures apart, as "signal 6" does.
+enum class Numbers { incidental, all };
+
+// It stands for the whole text as another run may have it: see masks.h.
+std::string pattern_for(std::string_view text, Numbers numbers = Numbers::all);
+
+}  // namespace judge
