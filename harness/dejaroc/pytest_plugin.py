@@ -28,10 +28,13 @@ PLACES = {
     "gdb": ("PATH", "the debugger"),
     "rocm": ("DIR", "a ROCm tree"),
     "toolchain": ("NAME,...", "the toolchains (default: gcc,llvm)"),
+    "board": ("'BOARD ...'", "the target boards (default: unix)"),
 }
 MARKERS = {"gpu": "needs a GPU", "gcc": "is built with GCC", "llvm": "is built with LLVM"}
 # An argument such as gdb.base, gdb.base/break.exp or gdb.base/break.exp[llvm], and no Python test.
 SUITE_PART = re.compile(r"(?!.*\.py($|::))(.*\.exp(\[.*])?|(.*/)?gdb\.[^/]+/?)")
+# In pytest's cache: for each item that failed last, the jobs that it stands for.
+FAILED_JOBS = "dejaroc/failed"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -61,9 +64,24 @@ def name_of(job: Json) -> str:
     return f"{job['file']}[{job['toolchain']}{board}]"
 
 
+def is_named(job: Json, word: str) -> bool:
+    """The word is the job's id, whose file may lack its directory."""
+    return f"/{name_of(job)}".endswith(f"/{word}")
+
+
 class Job(pytest.Item):
-    job: Json
+    # The item `verdict` stands for all the jobs of its run.
+    jobs: list[Json]
     result: Json
+
+    def place(self) -> tuple[Path, int] | None:
+        """The line of the test file, from 1, at which the job failed."""
+        placed = [one for one in self.result.get("failures", []) if one["place"]]
+        if not placed:
+            return None
+        first = min(placed, key=lambda one: (one["expected"], one["in_baseline"], one["follows"]))
+        file, _, line = first["place"].rpartition(":")
+        return self.path.parents[self.jobs[0]["file"].count("/")] / file, int(line)
 
     def runtest(self) -> None:
         if self.result["outcome"] == "xfail":
@@ -95,30 +113,65 @@ class Jobs:
         self.wanted = [word for word in option.file_or_dir or [] if SUITE_PART.fullmatch(word)]
         config.args = [word for word in option.file_or_dir or [] if word not in self.wanted]
         places = {name: getattr(option, f"dejaroc_{name}") for name in PLACES}
-        self.selection = [
-            *(word.partition(".exp[")[0] + ".exp" if ".exp[" in word else word for word in self.wanted),
-            *(f"--{name}={value}" for name, value in places.items() if value is not None),
-            *words[dashes:],
+        self.tests = [
+            word.partition(".exp[")[0] + ".exp" if ".exp[" in word else word for word in self.wanted
         ]
+        self.flags = [f"--{name}={value}" for name, value in places.items() if value is not None]
+        self.runtest_args = words[dashes:]
         self.summary: list[str] = []
+        self.cache = getattr(config, "cache", None)
+        self.failed: dict[str, list[Json]] = self.cache.get(FAILED_JOBS, {}) if self.cache else {}
 
-    def collect(self, session: pytest.Session) -> list[Job]:
+    @property
+    def selection(self) -> list[str]:
+        return [*self.tests, *self.flags, *self.runtest_args]
+
+    def plan(self) -> Json:
         command = [self.program, "list", "--format=json", *self.selection]
         listed = subprocess.run(command, cwd=self.directory, capture_output=True, encoding="utf-8")
         if listed.returncode != 0:
             raise pytest.UsageError(listed.stderr.strip())
-        plan = json.loads(listed.stdout)
+        plan: Json = json.loads(listed.stdout)
+        return plan
+
+    def plan_last_failed(self, config: pytest.Config) -> Json:
+        """--lf only chooses among what is collected, and the default selection may lack the failures."""
+        last_failed = config.cache.get("cache/lastfailed", {})
+        python_files = {config.rootpath / name.partition("::")[0] for name in last_failed}
+        config.args = sorted(str(path) for path in python_files if path.suffix == ".py" and path.exists())
+        plan = self.plan()
+        jobs = [job for name in last_failed for job in self.failed.get(name, [])]
+        jobs = [job for job in jobs if Path(plan["suite"], job["file"]).exists()]
+        if not jobs:
+            return plan
+        self.tests = sorted({job["file"] for job in jobs})
+        if config.option.dejaroc_board is None:
+            self.flags += sorted({f"--board={job['board']}" for job in jobs})
+        plan = self.plan()
+        toolchains = {job["toolchain"] for job in plan["jobs"]}
+        lost = [job for job in jobs if job["toolchain"] not in toolchains]
+        if lost and config.option.dejaroc_toolchain is None:
+            raise pytest.UsageError(
+                f"--lf cannot rerun {name_of(lost[0])}: give its --dejaroc-toolchain again"
+            )
+        return plan
+
+    def collect(self, session: pytest.Session) -> list[Job]:
+        option = session.config.option
+        only_last_failed = getattr(option, "lf", False) and not option.file_or_dir
+        plan = self.plan_last_failed(session.config) if only_last_failed else self.plan()
         ids = {word for word in self.wanted if ".exp[" in word}
         narrowed = {word.partition("[")[0] for word in ids} - set(self.wanted)
-        if unknown := ids - {name_of(job) for job in plan["jobs"]}:
+        if unknown := [word for word in ids if not any(is_named(job, word) for job in plan["jobs"])]:
             raise pytest.UsageError(f"the suite has no job {min(unknown)}")
         items = []
         for job in plan["jobs"]:
             name = name_of(job)
-            if job["file"] in narrowed and name not in ids:
+            is_narrowed = any(f"/{job['file']}".endswith(f"/{file}") for file in narrowed)
+            if is_narrowed and not any(is_named(job, word) for word in ids):
                 continue
             item = Job.from_parent(session, name=name, nodeid=name, path=Path(plan["suite"], job["file"]))
-            item.job = job
+            item.jobs = [job]
             for marker in MARKERS:
                 if job["gpu"] if marker == "gpu" else job["toolchain"] == marker:
                     item.add_marker(marker)
@@ -168,7 +221,8 @@ class Jobs:
 
     def run_jobs(self, session: pytest.Session, waiting: dict[str, Job]) -> None:
         verdict = ""
-        with self.running([item.job for item in waiting.values()]) as events:
+        jobs = [item.jobs[0] for item in waiting.values()]
+        with self.running(jobs) as events:
             for event in events:
                 if event["event"] == "started":
                     self.summary.append(f"run {event['run']} is in {event['directory']}")
@@ -179,6 +233,7 @@ class Jobs:
                     self.summary += [*event["notes"], verdict]
                     while waiting:
                         self.report(waiting.popitem()[1], {"outcome": "skip", "message": "in another shard"})
+        self.failed.pop("verdict", None)
         if event["code"] == 0 and verdict:
             return
         text = f"{verdict}\n{event['said']}".strip() or f"dejaroc ended with status {event['code']}"
@@ -187,12 +242,17 @@ class Jobs:
         # No single job need be to blame, as when all of them were skipped.
         if not waiting and not session.testsfailed:
             waiting["verdict"] = Job.from_parent(session, name="verdict", nodeid="verdict")
+            waiting["verdict"].jobs = jobs
             session.testscollected += 1
         for item in waiting.values():
             self.report(item, {"outcome": "fail", "text": text, "seconds": 0})
 
     def report(self, item: Job, result: Json) -> None:
         item.result = result
+        if result["outcome"] == "fail":
+            self.failed[item.name] = item.jobs
+        else:
+            self.failed.pop(item.name, None)
         if result["outcome"] == "skip":
             item.add_marker(pytest.mark.skip(reason=result["message"]))
         if "status" in result:
@@ -223,8 +283,18 @@ class Jobs:
     @pytest.hookimpl(hookwrapper=True)
     def pytest_runtest_makereport(self, item: pytest.Item) -> Generator[None, Any, None]:
         report = (yield).get_result()
-        if isinstance(item, Job) and report.when == "call":
+        if not isinstance(item, Job) or "result" not in vars(item):
+            return
+        if report.when == "call":
             report.duration = item.result["seconds"]
+        path, line = item.place() or (item.path, 1)
+        report.location = (os.path.relpath(path, item.config.rootpath), line - 1, report.location[2])
+        if report.failed and (crash := getattr(report.longrepr, "reprcrash", None)):
+            crash.path, crash.lineno = str(path), line
+
+    def pytest_sessionfinish(self) -> None:
+        if self.cache and self.failed != self.cache.get(FAILED_JOBS, {}):
+            self.cache.set(FAILED_JOBS, self.failed)
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
         if self.summary:

@@ -116,6 +116,36 @@ def test_outcomes_junit_and_last_failed(ws):
     assert ws.report().statuses() == {"bad": "passed"} and len(ws.report()["jobs"]) == 1
 
 
+def test_last_failed_reruns_what_the_default_selection_lacks(ws):
+    ws.add("gdb.dwarf2/usual", 'pass "one"')
+    ws.add("bad", 'fail "one"')
+    gone = ws.add("gone", 'fail "one"')
+    (ws.root / "test_own.py").write_text("def test_bad(): assert False\ndef test_good(): pass\n")
+    quick = "--dejaroc-args=--retries 0"
+    run(
+        ws,
+        "bad.exp[gcc-unix/-O1]",
+        "gone.exp[gcc-unix/-O1]",
+        "test_own.py",
+        "--dejaroc-board=unix/-O1",
+        quick,
+        exit=1,
+    )
+    gone.unlink()
+    output = run(ws, "--lf", quick, exit=1)
+    assert "= 2 failed" in output and "FAILED gdb.t/bad.exp[gcc-unix/-O1]" in output and "test_bad" in output
+
+    run(ws, "gdb.t", "--dejaroc-toolchain=own=gcc", quick, exit=1)
+    assert "cannot rerun gdb.t/bad.exp[own]" in run(ws, "--lf", exit=4)
+
+
+def test_last_failed_reruns_the_jobs_of_a_bad_verdict(ws):
+    ws.add("gdb.dwarf2/usual", 'pass "one"')
+    ws.add("skips", 'unsupported "no device"')
+    run(ws, "gdb.t", "-m", "gcc", exit=1)
+    assert "nothing was tested" in run(ws, "--lf", "-m", "gcc", exit=1)
+
+
 def test_the_jobs_of_other_shards_are_skipped(ws):
     ws.add("gdb.python/good", 'pass "one"')
     output = run(ws, "gdb.python", "--dejaroc-args=--shard 1/2")
