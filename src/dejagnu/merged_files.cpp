@@ -4,6 +4,7 @@
 
 #include "dejagnu/long_logs.h"
 #include "dejagnu/own_sum.h"
+#include "model/name_faults.h"
 #include "sys/clock.h"
 #include "sys/files.h"
 
@@ -12,7 +13,24 @@ namespace {
 
 using model::JobResult;
 using Boards = std::map<std::string, std::vector<const JobResult*>>;
-using Counts = model::Tally<model::Outcome>;
+
+struct Counts {
+  model::Tally<model::Outcome> outcomes;
+  size_t paths = 0;
+  size_t duplicates = 0;
+
+  Counts& operator+=(const Counts& other) {
+    outcomes += other.outcomes;
+    paths += other.paths;
+    duplicates += other.duplicates;
+    return *this;
+  }
+};
+
+Counts counts_of(const model::Attempt& attempt) {
+  const model::NameFaults faults = name_faults(attempt);
+  return {tally(attempt.checks), faults.paths.size(), faults.duplicates.size()};
+}
 
 std::string heading(const model::Run& run, const Boards& boards) {
   const std::string machine = run.environment.system.substr(run.environment.system.rfind(' ') + 1);
@@ -26,11 +44,14 @@ std::string heading(const model::Run& run, const Boards& boards) {
 
 std::string summary(const Counts& counts, std::string_view scope) {
   std::string text = fmt::format("\n\t\t=== gdb Summary{} ===\n\n", scope);
-  for (const auto outcome : model::all_of<model::Outcome>()) {
-    const std::string words = fmt::format("# of {}", summary_words(outcome));
-    if (counts[outcome] > 0)
-      text += fmt::format("{}{}\t{}\n", words, words.size() < 24 ? "\t" : "", counts[outcome]);
-  }
+  const auto add = [&](std::string_view what, size_t count) {
+    const std::string words = fmt::format("# of {}", what);
+    if (count > 0) text += fmt::format("{}{}\t{}\n", words, words.size() < 24 ? "\t" : "", count);
+  };
+  for (const auto outcome : model::all_of<model::Outcome>())
+    add(summary_words(outcome), counts.outcomes[outcome]);
+  add("paths in test names", counts.paths);
+  add("duplicate test names", counts.duplicates);
   return text;
 }
 
@@ -65,7 +86,7 @@ void write_toolchain(const model::Run& run, const Boards& boards, const fs::path
       sum.write(own_sum_lines(*job));
       if (job->deciding == nullptr) continue;
       log.write(log_body(run_directory / log_of(*job->deciding)));
-      counts += tally(job->deciding->checks);
+      counts += counts_of(*job->deciding);
     }
     if (boards.size() > 1) write_both(summary(counts, " for " + board));
     total += counts;

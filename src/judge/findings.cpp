@@ -3,7 +3,9 @@
 #include <set>
 
 #include "judge/changes.h"
+#include "judge/cut_off.h"
 #include "judge/skips.h"
+#include "judge/untidy_tests.h"
 #include "model/symptom.h"
 
 namespace judge {
@@ -127,6 +129,8 @@ sys::Strings notices(const model::Run& run, const model::Judgement& judgement) {
                                 entry.owner.empty() ? "" : fmt::format(" (owner: {})", entry.owner)));
   }
   if (!run.missing_files.empty()) texts.push_back(missing_files_text(run.missing_files, "The suite"));
+  for (auto& text : notes_on_hung_retries(judgement)) texts.push_back(std::move(text));
+  for (auto& text : notes_on_untidy_tests(judgement)) texts.push_back(std::move(text));
   texts.insert(texts.end(), run.remarks.begin(), run.remarks.end());
   return texts;
 }
@@ -167,6 +171,7 @@ std::string sick_gpu_text(const model::SickGpu& gpu) {
 model::Findings findings_of(const model::Run& run, const model::Judgement& judgement) {
   return {.changes = changes_since_green(run, judgement),
           .against_baseline = against_baseline(run, judgement),
+          .cut_off = cut_off_jobs(judgement),
           .problems = problems_in(judgement),
           .skipped = by_reason(judgement, Status::skipped),
           .not_run = by_reason(judgement, Status::not_run),

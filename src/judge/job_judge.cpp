@@ -4,7 +4,9 @@
 #include <set>
 
 #include "judge/comparison.h"
+#include "judge/cut_off.h"
 #include "judge/findings.h"
+#include "judge/racy.h"
 #include "judge/reconcile.h"
 #include "judge/signature.h"
 #include "judge/skips.h"
@@ -201,6 +203,10 @@ void JobJudge::decide(JobResult& result, const Entries& entries) const {
     const Retries news(all, [](const JudgedFailure& one) { return one.unexpected() && !one.in_baseline; });
     if (!news.failed.empty()) deciding = news.deciding();
   }
+  std::vector<AttemptFailures> compared;
+  compared.reserve(all.size());
+  for (const JudgedAttempt& one : all) compared.push_back({one.attempt, &one.failures});
+  result.racy = racy_checks(compared);
   result.deciding = deciding->attempt;
   result.failures = deciding->failures;
   result.lost_passes = deciding->lost_passes;
@@ -291,6 +297,9 @@ std::string JobJudge::why_not_run(const JobResult& result) const {
   }
   const bool spoiled =
       !result.attempts.empty() && result.attempts.back()->standing == model::Standing::spoiled;
+  if (!result.attempts.empty() && was_cut_off(*result.attempts.back()))
+    return fmt::format("{}{}", run_.stopped.empty() ? "stopped" : run_.stopped,
+                       words_on_cut(*result.attempts.back()));
   if (!run_.stopped.empty() && !spoiled) return run_.stopped;
   if (result.job->gpu != model::GpuNeed::none && !run_.sick_gpus.empty()) {
     const bool any_left = run_.sick_gpus.size() < run_.environment.gpus.size();

@@ -6,9 +6,12 @@
 #include <utility>
 
 #include "dejagnu/log_text.h"
+#include "dejagnu/long_logs.h"
+#include "judge/cut_off.h"
 #include "runner/attempt_files.h"
 #include "runner/attempt_locks.h"
 #include "runner/evidence.h"
+#include "runner/leftovers.h"
 #include "runner/masked_transcript.h"
 #include "runner/output_caps.h"
 #include "runner/sandbox.h"
@@ -16,6 +19,8 @@
 #include "sys/clock.h"
 #include "sys/machine.h"
 #include "sys/mapped_file.h"
+#include "sys/signals.h"
+#include "sys/waiting.h"
 
 namespace runner {
 namespace {
@@ -25,6 +30,11 @@ using model::GpuNeed;
 using model::Standing;
 
 constexpr int kCascadeLength = 5;
+// Seconds without a result or a command. After the first, an attempt hangs unless it is computing, as in a
+// compile. After the second it hangs whatever it does.
+constexpr double kShortSilence = 2;
+constexpr double kLongSilence = 30;
+constexpr size_t kLongestReply = 4000;
 constexpr double kSlowPoll = 0.2;
 // While locks are in play, each pause may be one in which a device stands idle.
 constexpr double kQuickPoll = 0.01;
@@ -121,6 +131,8 @@ class RunningAttempt : public AttemptTask {
     locks_.release_all();
     read_results(exit);
     sickened_gpu_ = settle_standing(exit);
+    if (attempt_.standing == Standing::interrupted && (is_out_of_time() || exit.signalled_from_outside))
+      blame_the_stop();
     if (assignment_.job->gpu == GpuNeed::none || !tested_something(attempt_)) return;
     attempt_.gpus_healthy = context_.gpus.vouches_for(assignment_.placement, context_.stopping);
     if (attempt_.gpus_healthy) attempt_.passes_on_gpu = passes_under_lease_;
@@ -172,17 +184,47 @@ class RunningAttempt : public AttemptTask {
         cut_short_ = fmt::format("stopped at the file timeout of {} s", limit);
       }
       if (!cut_short_.empty()) {
-        if (!capped_) save_evidence(process.root());
+        if (!capped_) save_evidence(process.root(), cut_short_, kMostSecondsForEvidence, context_.stopping);
         break;
       }
     }
+    look_for_hang(process);
     return process.stop();
+  }
+
+  // Unlike --fail-fast or an error, these may have come because of this attempt.
+  bool is_out_of_time() const {
+    return sys::stop_requested() || (assignment_.deadline && sys::steady_time() >= *assignment_.deadline);
+  }
+
+  void look_for_hang(sys::Process& process) {
+    last_moments_ = {attempt_.seconds, attempt_.seconds - last_heard_};
+    if (last_moments_.silent_seconds < kShortSilence || locks_.waiting()) return;
+    last_moments_.hung = last_moments_.silent_seconds >= kLongSilence;
+    const bool has_ended = std::ranges::count(records_, Record::Type::end, &Record::type) > 0;
+    if (attempt_.standing != Standing::interrupted || !is_out_of_time() || has_ended ||
+        !launch_.tool_check.empty() || process.wait(0))
+      return;
+    last_moments_.hung = last_moments_.hung || is_asleep(process.root());
+    // The other half is for ending the processes, and for the reports.
+    const double seconds = std::min(sys::Wait(INFINITY).seconds_left() / 2, kMostSecondsForEvidence);
+    const bool signalled = sys::stop_requested();
+    save_evidence(process.root(), judge::cause_of_cut(last_moments_), seconds,
+                  [&] { return sys::stop_requested() != signalled; });
+  }
+
+  // How runtest died of the stop says nothing.
+  void blame_the_stop() {
+    for (auto& failure : attempt_.failures) {
+      if (failure.kind == model::Kind::unfinished) failure.cause = judge::cause_of_cut(last_moments_);
+    }
   }
 
   void follow(sys::LineFollower& follower) {
     for (std::string text;
          cut_short_.empty() && followed_ <= kLargestResults && !(text = follower.new_lines()).empty();) {
       followed_ += text.size();
+      last_heard_ = attempt_.seconds;
       read_lines(text);
     }
     const std::string cap = records_.size() > kMostRecords
@@ -235,15 +277,17 @@ class RunningAttempt : public AttemptTask {
     return context_.matcher.covering(entries_, failure) == nullptr;
   }
 
-  void save_evidence(pid_t root) {
+  void save_evidence(pid_t root, const std::string& why, double seconds,
+                     const std::function<bool()>& cancelled) {
     const HungAttempt hung{root,
                            runtest_,
                            launch_.scratch,
-                           fmt::format("{}: {}", label_of(launch_.job), cut_short_),
+                           fmt::format("{}: {}", label_of(launch_.job), why),
                            last_command_,
                            context_.settings.debugger,
-                           sandbox_.tool_variables()};
-    sys::write_file(launch_.scratch / "hang.txt", hang_evidence(hung, context_.stopping));
+                           sandbox_.tool_variables(),
+                           seconds};
+    sys::write_file(launch_.scratch / "hang.txt", hang_evidence(hung, cancelled));
     attempt_.evidence.emplace_back("hang.txt");
   }
 
@@ -267,6 +311,7 @@ class RunningAttempt : public AttemptTask {
     if (!attempt_.failures.empty() || !tested_something(attempt_))
       attempt_.symptoms = dejagnu::symptoms_in(log);
     cut_long_files(launch_, log, attempt_);
+    if (attempt_.complete) attempt_.left_running = left_by_the_test(exit.leftovers);
     if (exit.survivors > 0) {
       attempt_.notes.push_back(
           fmt::format("WARNING: {} of its processes could not be killed", exit.survivors));
@@ -294,6 +339,7 @@ class RunningAttempt : public AttemptTask {
                            .cause = cut_short_,
                            .command = sys::shorten(dejagnu::apply_masks(last_command_, masks), 300),
                            .log_line = static_cast<int>(std::count(log.begin(), log.end(), '\n'))};
+    if (!last_command_.empty() && !capped_) failure.detail = last_reply(log, masks);
     if (!cut_short_.empty()) return failure;
     const bool began = runtest_ != 0 || !attempt_.checks.empty();
     failure.cause = fmt::format("{} {} before the {} of the file", context_.driver.program_name(),
@@ -302,6 +348,17 @@ class RunningAttempt : public AttemptTask {
       failure.detail = dejagnu::apply_masks(sys::trim(sys::read_tail(launch_.output(), 600)), masks);
     }
     return failure;
+  }
+
+  // What the log has after the last command.
+  std::string last_reply(std::string_view log, const std::vector<dejagnu::Mask>& masks) const {
+    const auto command =
+        std::ranges::find(records_.rbegin(), records_.rend(), Record::Type::command, &Record::type);
+    if (command == records_.rend() || command->log_offset >= log.size()) return {};
+    std::string reply(sys::trim(log.substr(command->log_offset).substr(0, sys::kMegabyte)));
+    if (reply.starts_with(last_command_)) reply = sys::trim(reply.substr(last_command_.size()));
+    std::erase(reply, '\r');
+    return dejagnu::apply_masks(dejagnu::cut_around(reply, "", kLongestReply), masks);
   }
 
   // True if a device fell sick under this attempt.
@@ -340,6 +397,9 @@ class RunningAttempt : public AttemptTask {
   int passes_under_lease_ = 0;
   int timeouts_in_a_row_ = 0;
   size_t followed_ = 0;
+  // How long it had run at its last record.
+  double last_heard_ = 0;
+  judge::LastMoments last_moments_;
   std::string cut_short_;
   bool capped_ = false;
   bool started_ = false;

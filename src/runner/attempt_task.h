@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "gpu/pool.h"
 #include "judge/matcher.h"
 #include "runner/driver.h"
@@ -32,6 +34,8 @@ struct Assignment {
   gpu::Placement probe_first;
   // See Launch.
   sys::Strings tool_check;
+  // When the run stops its attempts, on the steady clock.
+  std::optional<double> deadline;
 };
 
 enum class Activity { computing, waiting, on_gpu };

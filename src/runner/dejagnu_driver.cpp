@@ -54,7 +54,7 @@ class DejagnuDriver : public Driver {
     const bool began = has_record(records, dejagnu::Record::Type::begin);
     if (!began && sys::contains(sys::read_if_there(launch.output()), "couldn't load description file for")) {
       sys::fail<SetUpError>(
-          "DejaGnu knows no board \"{}\"; --target_board takes the name of a file in the suite's boards/ or "
+          "DejaGnu knows no board \"{}\"; a board is the name of a file in the suite's boards/ or "
           "DejaGnu's baseboards/",
           launch.job.board);
     }

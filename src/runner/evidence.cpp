@@ -10,7 +10,6 @@
 namespace runner {
 namespace {
 
-constexpr double kTimeLimit = 30;
 constexpr double kTimePerProcess = 10;
 constexpr double kTimeForGlue = 6;
 constexpr size_t kMostThreads = 64;
@@ -61,8 +60,7 @@ std::string inferior_stacks(const HungAttempt& attempt, const std::function<bool
   const fs::path answer = attempt.scratch / "dejaroc.stacks";
   kill(attempt.runtest, SIGUSR1);
   kill(attempt.runtest, SIGCONT);
-  const double limit = sys::steady_time() + kTimeForGlue;
-  while (!fs::exists(answer) && sys::steady_time() < limit && !cancelled()) sys::sleep_for(0.02);
+  while (!fs::exists(answer) && !cancelled()) sys::sleep_for(0.02);
   const std::string text = sys::replace_all(sys::read_if_there(answer, sys::kMegabyte), "\r", "");
   return text.empty() ? "(the debugger did not answer)" : text;
 }
@@ -70,8 +68,13 @@ std::string inferior_stacks(const HungAttempt& attempt, const std::function<bool
 }  // namespace
 
 std::string hang_evidence(const HungAttempt& attempt, const std::function<bool()>& cancelled) {
-  const double limit = sys::steady_time() + kTimeLimit - kTimeForGlue;
-  const auto out_of_time = [&] { return cancelled() || sys::steady_time() > limit; };
+  const auto after = [&](double seconds) {
+    return [&cancelled, limit = sys::steady_time() + seconds] {
+      return cancelled() || sys::steady_time() > limit;
+    };
+  };
+  const double time_for_glue = std::min(kTimeForGlue, attempt.seconds / 2);
+  const auto out_of_time = after(attempt.seconds - time_for_glue);
   auto tree = sys::descendants(attempt.root);
   // Behind a launcher, the id that runtest reported may be another machine's.
   const bool runtest_is_ours =
@@ -95,9 +98,14 @@ std::string hang_evidence(const HungAttempt& attempt, const std::function<bool()
   }
   if (runtest_is_ours && any_traced) {
     text += fmt::format("\n== Stacks of the program, as the debugger shows them\n{}\n",
-                        inferior_stacks(attempt, cancelled));
+                        inferior_stacks(attempt, after(time_for_glue)));
   }
   return fmt::format("{}\n== Kernel log\n{}\n", text, kernel_log());
+}
+
+bool is_asleep(pid_t root) {
+  const auto tree = sys::descendants(root);
+  return !tree.empty() && std::ranges::count(tree, 'R', &sys::ProcessInfo::state) == 0;
 }
 
 std::string kernel_log() {

@@ -170,7 +170,8 @@ class Scheduler {
     const auto counted = judge::counting(state.attempts);
     Assignment assignment{.job = state.job,
                           .number = state.attempts.empty() ? 1 : state.attempts.back()->number + 1,
-                          .timeout = next_timeout(run_.settings, counted)};
+                          .timeout = next_timeout(run_.settings, counted),
+                          .deadline = options_.deadline};
     while (std::ranges::any_of(running_,
                                [&](auto& one) { return one.assignment.worker == assignment.worker; })) {
       ++assignment.worker;

@@ -6,6 +6,7 @@
 
 #include "codec/json.h"
 #include "dejagnu/long_logs.h"
+#include "judge/cut_off.h"
 #include "judge/matcher.h"
 #include "store/expectation_uses.h"
 #include "store/record.h"
@@ -37,7 +38,8 @@ void note_location(const Database& database, const model::Run& run, const fs::pa
 sys::Strings log_names(const model::Run& run) {
   std::set<std::string> names;
   for (const auto& attempt : run.attempts) {
-    if (attempt.failures.empty() || attempt.standing == model::Standing::interrupted) continue;
+    if (attempt.failures.empty()) continue;
+    if (attempt.standing == model::Standing::interrupted && !judge::was_cut_off(attempt)) continue;
     names.insert(log_of(attempt));
     for (const auto& name : attempt.evidence) {
       const bool is_text = name == "hang.txt" || name.starts_with("sanitizer.");

@@ -74,6 +74,9 @@ Exit Process::collect() {
                .lost_supervisor = !reported,
                .survivors = reported ? report.survivors : end_marked(mark_),
                .cpu_seconds = report.tree_cpu_seconds};
+  for (const auto& [program, arguments] : report.leftovers) {
+    if (reported && program[0] != '\0') exit_->leftovers.push_back({program.data(), arguments.data()});
+  }
   return *exit_;
 }
 

@@ -11,12 +11,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <string>
+#include <vector>
 
 #include "sys/process_tree.h"
 #include "sys/supervisor.h"
@@ -50,6 +53,22 @@ double cpu_seconds_of_children() {
          static_cast<double>(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
 }
 
+sys::ReportedProcess described(const sys::ProcessInfo& process) {
+  std::array<char, 4096> line{};
+  const int fd = open(("/proc/" + std::to_string(process.pid) + "/cmdline").c_str(), O_RDONLY | O_CLOEXEC);
+  const ssize_t size = fd < 0 ? 0 : read(fd, line.data(), line.size() - 1);
+  if (fd >= 0) close(fd);
+  const std::string path = line.data();
+  const std::string name = path.substr(path.rfind('/') + 1);
+  std::string arguments(line.data(), std::max<ssize_t>(size - 1, 0));
+  arguments.erase(0, path.size() + 1);
+  std::ranges::replace(arguments, '\0', ' ');
+  sys::ReportedProcess reported;
+  (name.empty() ? process.name : name).copy(reported.program.data(), reported.program.size() - 1);
+  arguments.copy(reported.arguments.data(), reported.arguments.size() - 1);
+  return reported;
+}
+
 class Supervisor {
  public:
   Supervisor(pid_t command, int signals) : command_(command), signals_(signals) {}
@@ -61,6 +80,25 @@ class Supervisor {
       reap();
       if (sources[1].revents != 0) return;
     }
+  }
+
+  // What the end of the command has doomed, such as a program whose terminal closed, is awake until it is
+  // gone. So only a process that stays asleep, or stays busy for long, counts as left.
+  void note_leftovers() {
+    if (command_ != 0) return;
+    const auto limit = Clock::now() + std::chrono::milliseconds(500);
+    std::vector<sys::ProcessInfo> tree;
+    for (int quiet_looks = 0; quiet_looks < 2 && Clock::now() < limit;) {
+      if (!reap()) return;
+      tree = sys::descendants(getpid(), getpid());
+      const bool awake =
+          std::ranges::any_of(tree, [](auto& one) { return one.state == 'R' || one.state == 'D'; });
+      quiet_looks = awake ? 0 : quiet_looks + 1;
+      if (awake) pause_and_reap();
+    }
+    std::erase_if(tree, [](auto& one) { return one.state == 'Z' || one.state == 'X'; });
+    tree.resize(std::min(tree.size(), report_.leftovers.size()));
+    std::ranges::transform(tree, report_.leftovers.begin(), described);
   }
 
   // A launcher such as srun needs time to end what it started elsewhere.
@@ -143,6 +181,7 @@ int main(int argc, char** argv) {
 
   Supervisor supervisor(command, signals);
   supervisor.wait_for_exit_or_stop();
+  supervisor.note_leftovers();
   supervisor.ask_to_end(std::chrono::seconds(std::strtol(argv[3], nullptr, 10)));
   supervisor.end_tree();
   supervisor.send_report();

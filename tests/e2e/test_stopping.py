@@ -39,7 +39,9 @@ def test_a_signal_gives_a_report_and_spares_other_processes(ws, stop):
     process.send_signal(stop)
     output, _ = process.communicate()
     assert process.returncode == 3
-    assert output.splitlines()[-1] == "INCOMPLETE: 2 jobs not run: interrupted"
+    assert output.splitlines()[-1].startswith(
+        "INCOMPLETE: 1 job not run: interrupted; 1 job not run: interrupted while"
+    )
     assert ws.report().statuses() == {"a": "passed", "b": "not-run", "c": "not-run"}
     assert not any(map(is_alive, pids))
     assert bystander.poll() is None
