@@ -9,6 +9,11 @@ namespace archive {
 dejagnu::SumRun read_sum_file(const fs::path& sum, const fs::path& log = {},
                               const std::string& toolchain = {});
 
+// find_run has just read it from a .sum, so no list has judged it before.
+inline bool is_plain_sum(const model::Run& run) {
+  return run.origin == model::Origin::import && !label_of(run, "sum").empty();
+}
+
 // The .sum files and run directories that the paths stand for. Another directory stands for those in it, and
 // a .log is left out if its .sum is there too.
 std::vector<fs::path> importable_paths(const sys::Strings& paths);

@@ -8,6 +8,8 @@ namespace cli {
 void add_run(flags::Flags& program);
 void add_list(flags::Flags& program);
 void add_report(flags::Flags& program);
+void add_runs(flags::Flags& program);
+void add_log(flags::Flags& program);
 void add_repro(flags::Flags& program);
 void add_xfail(flags::Flags& program);
 void add_merge(flags::Flags& program);

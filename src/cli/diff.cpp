@@ -1,8 +1,8 @@
 #include "judge/diff.h"
 
 #include "cli/commands.h"
+#include "cli/run_argument.h"
 #include "flags/common_flags.h"
-#include "judge/verdict.h"
 #include "report/diff_report.h"
 #include "report/output.h"
 
@@ -10,9 +10,9 @@ namespace cli {
 namespace {
 
 struct Options {
-  std::string first;
+  std::string first = "previous";
   std::string second;
-  fs::path database;
+  RunSource source;
   bool all = false;
   bool shared = false;
   flags::Format format = flags::Format::text;
@@ -26,10 +26,9 @@ std::pair<std::string, std::string> split_side(const std::string& text) {
   return {colon == 0 ? "latest" : text.substr(0, colon), text.substr(colon + 1)};
 }
 
-model::JudgedRun load_side(const std::string& name, const std::string& toolchain, const fs::path& database,
+model::JudgedRun load_side(const std::string& name, const std::string& toolchain, const RunSource& source,
                            const store::ComparedRun& compared) {
-  archive::FoundRun found = archive::find_run(name, database, compared);
-  model::JudgedRun judged = judge::judged(std::move(found.run), found.directory);
+  model::JudgedRun judged = source.load(name, compared);
   sys::Strings names;
   for (const auto& one : judged.judgement.toolchains) names.push_back(one.name);
   if (!toolchain.empty() && !sys::has(names, toolchain))
@@ -39,9 +38,11 @@ model::JudgedRun load_side(const std::string& name, const std::string& toolchain
 
 int show_diff(const Options& options) {
   const auto [first, first_toolchain] = split_side(options.first);
-  const auto [second, second_toolchain] = split_side(options.second);
+  const std::string suffix = first_toolchain.empty() ? "" : ":" + first_toolchain;
+  const std::string second_title = options.second.empty() ? "latest" + suffix : options.second;
+  const auto [second, second_toolchain] = split_side(second_title);
   // The second comes first, since branch=NAME means that branch's results for its jobs.
-  const model::JudgedRun after = load_side(second, second_toolchain, options.database, {});
+  const model::JudgedRun after = load_side(second, second_toolchain, options.source, {});
   model::Run wanted{.id = after.run.id,
                     .started = after.run.started,
                     .labels = after.run.labels,
@@ -55,11 +56,16 @@ int show_diff(const Options& options) {
   // Two toolchains of one run are a fair comparison.
   if (first_toolchain != second_toolchain && !first_toolchain.empty() && !second_toolchain.empty())
     std::tie(wanted.id, wanted.started) = std::pair("", 0);
-  const model::JudgedRun before =
-      load_side(first, first_toolchain, options.database, store::compared_run(wanted));
+  model::JudgedRun before = load_side(first, first_toolchain, options.source, store::compared_run(wanted));
+  std::string first_title = options.first;
+  // Whoever names only the latest run asks what it changed.
+  if (options.second.empty() && before.run.id == after.run.id) {
+    before = load_side("previous", first_toolchain, options.source, store::compared_run(wanted));
+    first_title = "previous" + suffix;
+  }
 
   const report::ComparedRuns comparison{
-      options.first, options.second, {&before, first_toolchain}, {&after, second_toolchain}};
+      first_title, second_title, {&before, first_toolchain}, {&after, second_toolchain}};
   const judge::Diff diff = judge::diff(comparison.before, comparison.after,
                                        options.shared ? judge::Extent::shared : judge::Extent::all);
   const auto length = options.all ? report::Length::whole : report::Length::brief;
@@ -75,15 +81,14 @@ void add_diff(flags::Flags& program) {
   flags::Flags& flags =
       program.subcommand("diff", "Compare two runs, toolchains or .sum files; exit 1 on a regression");
   auto& options = flags.keep<Options>();
-  flags.option("A", "A", options.first,
-               "The older: an id, latest, previous, last-green, branch=NAME, a run directory or a .sum; "
-               "RUN:TOOLCHAIN takes one toolchain");
-  flags.option("B", "B", options.second, "The newer, in the same way");
-  flags.require("A");
-  flags.require("B");
+  flags.option(
+      "A", "A", options.first,
+      "The older: an id, latest, previous (the default), last-green, branch=NAME, a run directory or a "
+      ".sum; RUN:TOOLCHAIN takes one toolchain");
+  flags.option("B", "B", options.second, "The newer, in the same way (default: latest)");
   flags.flag("--all", options.all, "List every check, and not only the first of each kind");
   flags.flag("--shared-only", options.shared, "Compare only the jobs that both have");
-  flags::add_database_flag(flags, options.database);
+  options.source.declare(flags);
   flags::add_format_flag(flags, options.format);
   flags.action([&] { return show_diff(options); });
 }

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/history_window.h"
+#include "model/file_names.h"
 #include "model/subject.h"
 #include "report/history_report.h"
 #include "report/output.h"
@@ -20,7 +21,9 @@ struct Options : WindowOptions {
 std::string choose_file(const store::Database& database, const std::string& text) {
   const sys::Strings files = store::files_named(database, text);
   if (files.empty()) sys::fail("no run in {} has a file \"{}\"", database.path(), text);
-  if (files.size() > 1) sys::fail("\"{}\" fits several files: {}", text, sys::join(files, ", "));
+  model::refuse_ambiguous(text, files);
+  if (files.size() > 1)
+    sys::fail("\"{}\" stands for {} files; name one, such as {}", text, files.size(), files[0]);
   return files[0];
 }
 

@@ -61,8 +61,8 @@ void add_import(flags::Flags& program) {
                 ".sum files (plain, gzip, xz or zstd), run directories, or directories that hold either");
   flags.require("PATHS");
   flags::add_database_flag(flags, options.database);
-  flags.options("--xfail", "FILE", options.xfail_files, flags::Flags::Many::repeated,
-                "Expectations for a .sum (default: the database's list \"default\")");
+  flags::add_xfail_flag(flags, options.xfail_files,
+                        "Expectations for a .sum (default: the database's list \"default\")");
   flags.options("--label", "KEY=VALUE", options.labels, flags::Flags::Many::repeated,
                 "Recorded with each run, such as branch=main; may be repeated");
   flags::add_format_flag(flags, options.format);

@@ -25,6 +25,8 @@ int run_dejaroc(const sys::Strings& arguments) {
   cli::add_run(program);
   cli::add_list(program);
   cli::add_report(program);
+  cli::add_runs(program);
+  cli::add_log(program);
   cli::add_repro(program);
   cli::add_xfail(program);
   cli::add_merge(program);

@@ -1,6 +1,8 @@
 #include "cli/commands.h"
 
 #include <optional>
+#include <set>
+#include "archive/import_results.h"
 #include "flags/common_flags.h"
 #include "judge/verdict.h"
 #include "live/earlier_sources.h"
@@ -39,10 +41,29 @@ std::string render(const model::JudgedRun& judged, ReportFormat format) {
   }
 }
 
+std::set<std::string> versions_of_lists(const model::Run& run) {
+  std::set<std::string> versions;
+  for (const auto& list : run.expectations) versions.insert(list.version);
+  return versions;
+}
+
+// A report repeats the run's verdict, unless it is asked for another or says why it differs.
+void choose_lists(const flags::Flags& flags, const Options& options, model::Run& run) {
+  if (flags.borrowed("--xfail") && !archive::is_plain_sum(run)) return;
+  const auto own = versions_of_lists(run);
+  xfail::replace_lists(run, options.xfail_files, options.database);
+  if (sys::has(flags.typed(), "--xfail") || archive::is_plain_sum(run) || versions_of_lists(run) == own)
+    return;
+  run.remarks.push_back(
+      fmt::format("This report goes by {}, which a variable or the config file gives as --xfail, and not by "
+                  "the run's own lists.",
+                  sys::join(options.xfail_files, " and ")));
+}
+
 int show_report(const flags::Flags& flags, const Options& options) {
   archive::FoundRun found = archive::find_run(options.run, options.database);
   model::Run& run = found.run;
-  xfail::replace_lists(run, options.xfail_files, options.database);
+  choose_lists(flags, options, run);
   run.policy.strict = run.policy.strict || options.strict;
   if (flags.given("--fail-on")) run.policy.fail_on = options.fail_on;
   if (!options.baseline.empty() || run.baseline_id.empty())
@@ -67,8 +88,9 @@ void add_report(flags::Flags& program) {
   flags.option("RUN", "RUN", options.run,
                "An id, latest (the default), previous, last-green, branch=NAME, a run directory or a .sum");
   flags::add_database_flag(flags, options.database);
-  flags.options("--xfail", "FILE", options.xfail_files, flags::Flags::Many::repeated,
-                "Judge by these expectations, or list=NAME of the database, and not by the run's own");
+  flags::add_xfail_flag(
+      flags, options.xfail_files,
+      "Judge by these expectations, or list=NAME of the database, and not by the run's own");
   flags.option("--baseline", "RUN", options.baseline, "Mark the failures that this run had too");
   flags.choice("--fail-on", options.fail_on, "With new, failures that the baseline has too fail nothing");
   flags.flag("--strict", options.strict, "Also fail on flaky, fixed, XPASS, KPASS and expired entries");

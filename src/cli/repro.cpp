@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/run_argument.h"
 #include "flags/common_flags.h"
-#include "judge/verdict.h"
 #include "report/output.h"
 #include "repro/plan.h"
 #include "repro/report.h"
@@ -23,6 +23,7 @@ constexpr int kBisectAbort = 128;
 
 struct Options {
   std::string run = "latest";
+  RunSource source;
   repro::JobChoice choice;
   repro::LocalSetup local;
   live::ExecutionOptions execution;
@@ -147,8 +148,7 @@ void open_debugger(const repro::Repro& repro) {
 
 int reproduce(const flags::Flags& flags, const Options& options) {
   const fs::path& database = options.execution.database;
-  archive::FoundRun found = archive::find_run(options.run, database);
-  const model::JudgedRun original = judge::judged(std::move(found.run), found.directory);
+  const model::JudgedRun original = options.source.load(options.run);
   const repro::Target target = repro::choose_target(original, job_choice(flags, options, original.run));
   const auto provenance =
       repro::is_own_run(original, database) ? model::Provenance::own : model::Provenance::foreign;
@@ -215,7 +215,7 @@ void add_repro(flags::Flags& program) {
   flags.option("FILE", "FILE", options.choice.file,
                "The test file (default: the first that failed); arguments for runtest follow --");
   flags.passthrough(local.runtest_args);
-  flags::add_database_flag(flags, options.execution.database);
+  options.source.declare(flags);
 
   flags.group("Where things are here");
   flags::add_place_flags(flags, local.places);
@@ -252,7 +252,10 @@ void add_repro(flags::Flags& program) {
              "Exit as `git bisect run` wants, after as many tries as the flake rate needs");
   flags.option("--out", "DIR", options.execution.out, "Where the repro is kept (default: .dejaroc/runs/ID)");
   flags::add_format_flag(flags, options.format);
-  flags.action([&] { return repro(flags, options); });
+  flags.action([&] {
+    options.execution.database = options.source.database;
+    return repro(flags, options);
+  });
 }
 
 }  // namespace cli

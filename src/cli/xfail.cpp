@@ -3,6 +3,7 @@
 #include "codec/expectation_text.h"
 #include "dejagnu/suite.h"
 #include "judge/findings.h"
+#include "model/file_names.h"
 #include "report/output.h"
 #include "sys/files.h"
 #include "sys/user_file.h"
@@ -29,7 +30,7 @@ struct Options {
 
 bool is_shown(const model::Expectation& entry, const Options& options) {
   const auto is_about = [&](const std::string& typed) {
-    return xfail::names_file(typed, entry.file) || sys::glob_matches(entry.file, typed);
+    return model::names_file(typed, entry.file) || sys::glob_matches(entry.file, typed);
   };
   return (options.files.empty() || std::ranges::any_of(options.files, is_about)) &&
          (options.toolchain.empty() || entry.when.toolchain.empty() ||
@@ -155,7 +156,7 @@ void add_xfail_export(flags::Flags& xfail) {
 }  // namespace
 
 void ListFlags::declare(flags::Flags& flags) {
-  flags.option("--xfail", "FILE", given.file, "The list's file, which a change rewrites");
+  flags::add_xfail_flag(flags, files, "The list's file, which a change rewrites");
   flags.option("--list", "NAME", given.name, "A list in the database (default: default)");
   flags::add_database_flag(flags, given.database);
   flags.option("--testsuite", "DIR", suite,
@@ -165,9 +166,15 @@ void ListFlags::declare(flags::Flags& flags) {
 
 xfail::ListPlace ListFlags::place(const flags::Flags& flags) const {
   xfail::ListPlace place = given;
-  if (sys::has(flags.typed(), "--list")) {
-    if (sys::has(flags.typed(), "--xfail")) sys::fail<sys::UsageError>("give --xfail or --list, not both");
-    place.file.clear();
+  const bool file_typed = sys::has(flags.typed(), "--xfail");
+  const bool list_typed = sys::has(flags.typed(), "--list");
+  if (file_typed && list_typed) sys::fail<sys::UsageError>("give --xfail or --list, not both");
+  if (!files.empty() && !list_typed && !(flags.given("--list") && flags.borrowed("--xfail"))) {
+    if (files.size() > 1 && !file_typed) {
+      sys::fail<sys::UsageError>("the config file names several lists, {}; choose one with --xfail",
+                                 sys::join(files, " and "));
+    }
+    place.file = files.back();
   }
   if (place.file.native().starts_with(xfail::kListPrefix)) {
     place.name = place.file.native().substr(xfail::kListPrefix.size());

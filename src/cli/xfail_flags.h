@@ -8,13 +8,15 @@ namespace cli {
 
 struct ListFlags {
   xfail::ListPlace given;
+  sys::Strings files;
   fs::path suite;
   flags::Format format = flags::Format::text;
 
   // --xfail, --list, --db and --testsuite, which may have defaults; later flags are for the command line
   // only.
   void declare(flags::Flags& flags);
-  // A --list that was typed wins over a file that only a default names.
+  // A --list that was typed wins over a file that only a default names, and any --list over the file of
+  // [run].
   xfail::ListPlace place(const flags::Flags& flags) const;
   // Warns of the entries that have no file in the suite, and returns their files. Without --testsuite, the
   // suite is that of the last run which the list judged.

@@ -7,6 +7,7 @@
 
 #include "dejagnu/sourcing.h"
 #include "dejagnu/sum_file.h"
+#include "model/file_names.h"
 #include "sys/files.h"
 #include "sys/hash.h"
 
@@ -51,6 +52,21 @@ std::string relative_to_suite(const fs::path& suite, const std::string& item) {
   if (!fs::path(item).is_absolute() && (fs::exists(suite / item, error) || !fs::exists(item, error)))
     return item;
   return fs::weakly_canonical(item, error).lexically_relative(fs::weakly_canonical(suite, error));
+}
+
+// The item as a path or glob in the suite. What is neither there nor here may be the end of a file's path.
+std::string spelled_out(const fs::path& suite, const std::string& typed) {
+  const std::string item(sys::trim(typed));
+  const std::string path = relative_to_suite(suite, item);
+  std::error_code error;
+  const bool is_elsewhere = fs::path(item).is_absolute() || sys::contains(item, "..") ||
+                            (item.ends_with(".exp") && fs::exists(item, error));
+  if (is_elsewhere || item != glob_escaped(item) || fs::exists(suite / item, error) ||
+      !files_named_by(suite, path).empty())
+    return path;
+  const sys::Strings files = model::files_named(item, files_named_by(suite, "{*,*/*,*/*/*}/*.exp"));
+  model::refuse_ambiguous(item, files);
+  return files.size() == 1 ? files[0] : path;
 }
 
 size_t edit_distance(std::string_view a, std::string_view b) {
@@ -124,7 +140,7 @@ void require_suite(const fs::path& suite) {
 sys::Strings select_files(const fs::path& suite, const sys::Strings& items) {
   std::set<std::string> selected;
   for (const auto& item : items) {
-    const auto files = files_named_by(suite, relative_to_suite(suite, std::string(sys::trim(item))));
+    const auto files = files_named_by(suite, spelled_out(suite, item));
     if (files.empty())
       sys::fail("\"{}\" names no test file in {}{}", item, suite, suggestion_for(suite, item));
     selected.insert(files.begin(), files.end());
@@ -158,7 +174,7 @@ sys::Strings scope_of(const fs::path& suite, const sys::Strings& items) {
   }
   sys::Strings globs;
   for (const auto& item : items) {
-    const fs::path path = fs::path(relative_to_suite(suite, std::string(sys::trim(item)))).lexically_normal();
+    const fs::path path = fs::path(spelled_out(suite, item)).lexically_normal();
     globs.push_back(fs::is_directory(suite / path) ? path / "*" : path);
   }
   return globs;
@@ -191,11 +207,11 @@ void apply_ignored(sys::Strings& runtest_args, sys::Strings& files) {
   }
 }
 
-sys::Strings take_boards(sys::Strings& runtest_args) {
-  const std::string list = take_option(runtest_args, "target_bo").value_or("unix");
+sys::Strings take_boards(sys::Strings& runtest_args, const sys::Strings& otherwise) {
+  const std::string list = take_option(runtest_args, "target_bo").value_or(sys::join(otherwise, " "));
   sys::Strings boards;
   for (const auto& word : sys::shell_words(list)) add_variants(word, boards);
-  if (boards.empty()) sys::fail<sys::UsageError>("--target_board needs the name of a board");
+  if (boards.empty()) sys::fail<sys::UsageError>("--board and --target_board need the name of a board");
   return boards;
 }
 

@@ -8,7 +8,8 @@ namespace dejagnu {
 void require_suite(const fs::path& suite);
 
 // The files that the items name, relative to the suite, sorted and each once. An item is a .exp file, a
-// directory (not its subdirectories) or a glob. One that names nothing is an error.
+// directory (not its subdirectories), a glob, or a file's short name as model::files_named takes it. One that
+// names nothing, or is ambiguous, is an error.
 sys::Strings select_files(const fs::path& suite, const sys::Strings& items);
 
 // The suite's gdb.* directories that hold test files.
@@ -28,6 +29,6 @@ std::string text_hash(const fs::path& suite, const std::string& file);
 void apply_ignored(sys::Strings& runtest_args, sys::Strings& files);
 
 // Takes --target_board out of runtest's arguments, and returns its boards, with {a,b} variants spelled out.
-sys::Strings take_boards(sys::Strings& runtest_args);
+sys::Strings take_boards(sys::Strings& runtest_args, const sys::Strings& otherwise = {"unix"});
 
 }  // namespace dejagnu

@@ -34,15 +34,22 @@ void add_toolchain_flag(Flags& flags, sys::Strings& toolchains) {
 
 void add_selection_flags(Flags& flags, live::RunRequest& request) {
   flags.options("TESTS", "TESTS", request.selection.tests, Many::following,
-                "Files, directories or globs of the suite (default: gdb.rocm gdb.dwarf2); arguments for "
-                "runtest follow --");
+                "Files such as gdb.base/break.exp or just break, directories or globs (default: gdb.rocm "
+                "gdb.dwarf2); arguments for runtest follow --");
   flags.passthrough(request.settings.runtest_args);
   flags.group("What to test");
   add_place_flags(flags, request.selection.places);
   add_toolchain_flag(flags, request.selection.toolchains);
+  flags.options("--board", "BOARD", request.selection.boards, Many::repeated,
+                "A target board, such as native-gdbserver; may be repeated (default: unix)");
   flags.option("--failed", "RUN", request.selection.failed_in, "Only the jobs that failed in that run");
   flags.option("--jobs-file", "FILE", request.selection.jobs_file,
                "Only these jobs, in the form that `list --format json` prints");
+}
+
+void add_xfail_flag(Flags& flags, sys::Strings& files, const std::string& help) {
+  flags.options("--xfail", "FILE", files, Many::repeated, help);
+  flags.borrow_from_run("--xfail");
 }
 
 void add_gpu_flags(Flags& flags, live::RunRequest& request) {

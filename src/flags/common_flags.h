@@ -14,8 +14,10 @@ void add_database_flag(Flags& flags, fs::path& database);
 void add_place_flags(Flags& flags, host::Places& places);
 void add_pass_env_flag(Flags& flags, sys::Strings& globs);
 void add_toolchain_flag(Flags& flags, sys::Strings& toolchains);
-// The tests, the places, and --toolchain, --failed and the arguments for runtest.
+// The tests, the places, and --toolchain, --board, --failed and the arguments for runtest.
 void add_selection_flags(Flags& flags, live::RunRequest& request);
+// --xfail, for a command other than `run`. With no value of its own, it has the config file's for `run`.
+void add_xfail_flag(Flags& flags, sys::Strings& files, const std::string& help);
 // --gpu, and the devices, their probe and their locks.
 void add_gpu_flags(Flags& flags, live::RunRequest& request);
 // Those of them that choose, probe and lease devices.

@@ -274,6 +274,15 @@ void Program::fill_unset(Flags& command, const sys::Strings& path) {
     command.refuse_empty("--" + entry.flag, entry.values, fmt::format("{}: {}", entry.place, entry.key));
     assign(option, entry);
   }
+  for (const auto& entry : entries) {
+    const std::string name = "--" + entry.flag;
+    if (entry.section != sys::Strings{"run"} || entry.values.empty() || !sys::has(command.borrowing_, name) ||
+        command.given(name))
+      continue;
+    command.refuse_empty(name, entry.values, fmt::format("{}: {}", entry.place, entry.key));
+    assign(*command.app_->get_option(name), entry);
+    command.borrowed_.push_back(name);
+  }
 }
 
 bool Program::any_command_has(const Flags& flags, const std::string& name) const {

@@ -57,11 +57,14 @@ class Flags {
   void require(const std::string& name);
   // An empty value is most often an unset variable, so it is an error for every other flag.
   void may_be_empty(const std::string& name) { may_be_empty_.push_back(name); }
+  // If nothing else sets the flag, it takes the value that the config file has in the table [run].
+  void borrow_from_run(const std::string& name) { borrowing_.push_back(name); }
   Flags& subcommand(const std::string& name, const std::string& description);
   void action(Action action) { action_ = std::move(action); }
 
   // Whether the flag was set in any way, and which flags stood on the command line itself.
   bool given(const std::string& name) const;
+  bool borrowed(const std::string& name) const { return sys::has(borrowed_, name); }
   const sys::Strings& typed() const { return typed_; }
 
  protected:
@@ -81,6 +84,8 @@ class Flags {
   sys::Strings settable_names_;
   sys::Strings may_be_empty_;
   sys::Strings typed_;
+  sys::Strings borrowing_;
+  sys::Strings borrowed_;
   sys::Strings* passthrough_ = nullptr;
   Action action_;
   std::vector<std::shared_ptr<void>> kept_;

@@ -97,7 +97,7 @@ PlannedRun select_jobs(const RunRequest& request) {
   dejagnu::apply_ignored(settings.runtest_args, files);
   if (files.size() == named && listed.empty() && failed.empty())
     planned.run.scope = dejagnu::scope_of(settings.suite, selection.tests);
-  plan = runner::make_plan(settings, files, dejagnu::take_boards(settings.runtest_args));
+  plan = runner::make_plan(settings, files, dejagnu::take_boards(settings.runtest_args, selection.boards));
   if (!listed.empty()) keep_listed(plan, listed, selection.jobs_file);
   if (!failed.empty()) {
     std::erase_if(plan, [&](const model::Job& job) { return !failed.contains(job.key); });

@@ -1,5 +1,6 @@
 #include "repro/repro.h"
 
+#include "archive/attempt_file.h"
 #include "dejagnu/runtest.h"
 #include "repro/plan.h"
 #include "repro/shell_script.h"
@@ -138,10 +139,7 @@ std::string stored_transcript(const model::JudgedRun& original, const RecordedFa
                               const fs::path& database) {
   constexpr size_t kBefore = 20;
   constexpr size_t kAfter = 20;
-  const std::string name = log_of(*recorded.attempt);
-  std::string log = store::logs_in(original.directory)(name);
-  if (log.empty() && fs::exists(database))
-    log = store::stored_logs(store::Database::for_reading(database), original.run.id)(name);
+  const std::string log = archive::read_attempt_file(original, *recorded.attempt, "gdb.log", database).text;
   const auto lines = sys::lines(log);
   const size_t at = std::min(static_cast<size_t>(std::max(recorded.failure->log_line, 1)) - 1, lines.size());
   std::string text;

@@ -1,12 +1,13 @@
 #include "repro/reproduction.h"
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
 #include "judge/comparison.h"
 #include "judge/findings.h"
 #include "judge/job_judge.h"
-#include "xfail/list_edits.h"
+#include "model/file_names.h"
 
 namespace repro {
 namespace {
@@ -31,6 +32,21 @@ bool has_check(const JobResult& job, const std::string& check) {
   });
 }
 
+// A short name that fits several files stands for the one of them that failed.
+void keep_one_file(const std::string& typed, std::vector<const JobResult*>& jobs) {
+  std::set<std::string> all;
+  std::set<std::string> failing;
+  for (const JobResult* job : jobs) {
+    all.insert(job->key().file);
+    if (urgency_of(*job) >= 2) failing.insert(job->key().file);
+  }
+  const auto& meant = failing.empty() ? all : failing;
+  model::refuse_ambiguous(typed, {meant.begin(), meant.end()});
+  std::erase_if(jobs, [&](const JobResult* job) { return !meant.contains(job->key().file); });
+}
+
+}  // namespace
+
 std::vector<const JobResult*> fitting_jobs(const model::JudgedRun& judged, const JobChoice& choice) {
   std::vector<const JobResult*> jobs;
   for (const auto& job : judged.judgement.jobs) jobs.push_back(&job);
@@ -39,12 +55,16 @@ std::vector<const JobResult*> fitting_jobs(const model::JudgedRun& judged, const
     std::erase_if(jobs, [&](const JobResult* job) { return !fits(*job); });
     if (jobs.empty()) sys::fail("run {} has no such job: none {} {}", judged.run.id, what, wanted);
   };
+  std::set<std::string> known;
+  for (const JobResult* job : jobs) known.insert(job->key().file);
+  const sys::Strings named = model::files_named(choice.file, {known.begin(), known.end()});
   keep(choice.file, "is of the file",
-       [&](auto& job) { return xfail::names_file(choice.file, job.key().file); });
+       [&](auto& job) { return std::ranges::binary_search(named, job.key().file); });
   keep(choice.toolchain, "has the toolchain",
        [&](auto& job) { return job.key().toolchain == choice.toolchain; });
   keep(choice.board, "has the board", [&](auto& job) { return job.key().board == choice.board; });
   keep(choice.check, "failed the check", [&](auto& job) { return has_check(job, choice.check); });
+  if (!choice.file.empty()) keep_one_file(choice.file, jobs);
   // A report names the board only if it is not the default one.
   std::ranges::stable_sort(jobs, [](auto* a, auto* b) {
     return std::pair(urgency_of(*a), a->key().board == "unix") >
@@ -52,8 +72,6 @@ std::vector<const JobResult*> fitting_jobs(const model::JudgedRun& judged, const
   });
   return jobs;
 }
-
-}  // namespace
 
 Target choose_target(const model::JudgedRun& judged, const JobChoice& choice) {
   const auto jobs = fitting_jobs(judged, choice);

@@ -14,6 +14,9 @@ struct JobChoice {
   std::string check;
 };
 
+// The most urgent first. Throws if a part of the choice fits none, or if the file's name is ambiguous.
+std::vector<const model::JobResult*> fitting_jobs(const model::JudgedRun& judged, const JobChoice& choice);
+
 struct RecordedFailure {
   const model::Attempt* attempt = nullptr;
   const model::Failure* failure = nullptr;

@@ -1,5 +1,6 @@
 #include "store/history.h"
 
+#include "model/file_names.h"
 #include "store/sql.h"
 #include "store/trials.h"
 
@@ -30,14 +31,9 @@ std::map<int64_t, model::Configuration> configurations_in(const Database& databa
 
 sys::Strings files_named(const Database& database, const std::string& text) {
   sys::Strings names;
-  const std::string tail = "/" + (text.ends_with(".exp") ? text : text + ".exp");
-  for (Query row(database, "SELECT name FROM files ORDER BY name"); row.next();) {
-    const std::string name = row.bytes(0);
-    if (name == text) return {name};
-    // The user may give less of the path, or more.
-    if (("/" + name).ends_with(tail) || tail.ends_with("/" + name)) names.push_back(name);
-  }
-  return names;
+  for (Query row(database, "SELECT name FROM files ORDER BY name"); row.next();)
+    names.push_back(row.bytes(0));
+  return model::files_named(text, names);
 }
 
 std::vector<trends::PastResult> file_history(const Database& database, const std::string& file,

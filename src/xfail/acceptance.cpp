@@ -5,6 +5,7 @@
 
 #include "judge/entry_maker.h"
 #include "judge/verdict.h"
+#include "model/file_names.h"
 
 namespace xfail {
 
@@ -12,7 +13,7 @@ using model::Status;
 
 bool AcceptFilter::takes(const model::JobKey& job) const {
   return (files.empty() ||
-          std::ranges::any_of(files, [&](auto& typed) { return names_file(typed, job.file); })) &&
+          std::ranges::any_of(files, [&](auto& typed) { return model::names_file(typed, job.file); })) &&
          (toolchains.empty() || std::ranges::any_of(toolchains, [&](auto& typed) {
             return sys::lower(typed) == sys::lower(job.toolchain);
           }));

@@ -5,6 +5,7 @@
 #include <tuple>
 
 #include "codec/expectation_text.h"
+#include "model/file_names.h"
 
 namespace xfail {
 namespace {
@@ -56,7 +57,7 @@ std::vector<const Expectation*> named_by(const Entries& entries, const Spellings
   if (const auto exact = spellings.find(subject); exact != spellings.end()) return exact->second;
   std::vector<const Expectation*> named;
   for (const auto& entry : entries) {
-    if (names_file(subject, entry.file)) named.push_back(&entry);
+    if (model::names_file(subject, entry.file)) named.push_back(&entry);
   }
   if (named.empty()) sys::fail("the list has no entry for {}; `dejaroc xfail list` shows them", subject);
   return named;
@@ -93,13 +94,6 @@ void add_entries(Entries& entries, const Entries& added) {
     }
   }
   put_in_order(entries);
-}
-
-bool names_file(const std::string& typed, const std::string& file) {
-  const fs::path normal = fs::path(typed).lexically_normal();
-  const std::string name = normal.has_filename() ? normal : normal.parent_path();
-  return sys::glob_matches(name, file) || file.starts_with(name + "/") || file.ends_with("/" + name) ||
-         file.ends_with("/" + name + ".exp") || file == name + ".exp";
 }
 
 void remove_entries(Entries& entries, const Removal& removal) {

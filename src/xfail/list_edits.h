@@ -14,11 +14,8 @@ void put_in_order(Entries& entries);
 // checks gives them to that one.
 void add_entries(Entries& entries, const Entries& added);
 
-// Whether a file, directory or glob that the user typed stands for this file. A file may go by its last part.
-bool names_file(const std::string& typed, const std::string& file);
-
 struct Removal {
-  // Ids, or files as the entries spell them; failing both, what names_file() takes.
+  // Ids, or files as the entries spell them; failing both, what model::names_file() takes.
   sys::Strings subjects;
   std::string toolchain;
   // With some, only these are taken out of the entries.
