@@ -41,7 +41,11 @@ def test_causes_say_since_when_what_changed_and_whose_they_are(ws):
     server = Server(ws, db=".dejaroc/db.sqlite", env={})
     assert server.api("triage")["causes"] == [c | {"rank": n + 1} for n, c in enumerate(causes)]
     assert [c["rank"] for c in server.api("triage", offset=3)["causes"]] == [4]
-    assert [c["state"] for c in server.api("overview")["triage"]["causes"]] == ["failing", "flaky", "accepted"]
+    assert [c["state"] for c in server.api("overview")["triage"]["causes"]] == [
+        "failing",
+        "flaky",
+        "accepted",
+    ]
 
 
 def test_an_entry_names_its_owner_before_the_next_run(ws):
