@@ -39,7 +39,7 @@ size_t chatter_length(std::string_view text, bool has_terminal) {
   if (text.starts_with("got ")) {
     // MI checks repeat a reply that they did not want.
     const std::string_view repeat = text.substr(0, pattern_length(text));
-    if (repeat.ends_with("gdb) \r\n\n")) return repeat.size();
+    if (repeat.ends_with("gdb) \r\n\n") && !sys::contains(repeat, "\ngot ")) return repeat.size();
   }
   const std::string_view line = text.substr(0, line_length(text));
   // In TUI mode the terminal leaves line ends as they are.

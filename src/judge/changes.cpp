@@ -159,20 +159,27 @@ model::GoodRun as_good_run(const model::Run& run) {
   return {run.id, debugger_name(run.environment.debugger_version)};
 }
 
+std::vector<Difference> without_effects(const std::vector<Difference>& all) {
+  std::vector<Difference> kept = all;
+  std::erase_if(kept, [&](const Difference& one) {
+    return std::ranges::any_of(kEffects, [&](const auto& effect) {
+      return effect.second == one.what &&
+             std::ranges::find(all, effect.first, &Difference::what) != all.end();
+    });
+  });
+  return kept;
+}
+
 std::vector<Difference> telling_differences(const model::Run& green, const model::Run& run,
                                             const std::string& toolchain) {
   const auto all = differences(under_toolchain(subject_of(green), toolchain), subject_of(run));
   const bool has_weighty = std::ranges::any_of(all, is_weighty);
   std::vector<Difference> telling;
-  for (Difference one : all) {
-    const bool is_effect = std::ranges::any_of(kEffects, [&](const auto& effect) {
-      return effect.second == one.what &&
-             std::ranges::find(all, effect.first, &Difference::what) != all.end();
-    });
+  for (Difference one : without_effects(all)) {
     const bool may_explain = is_weighty(one) || one.what == kCommit || one.what == kBranch ||
                              one.what.starts_with("expectations ") ||
                              (!has_weighty && (one.scope == Scope::machine || one.what == "host"));
-    if (is_effect || !may_explain) continue;
+    if (!may_explain) continue;
     for (auto* value : {&one.before, &one.after}) *value = sys::shorten(*value, kLongestValue);
     telling.push_back(std::move(one));
   }

@@ -10,8 +10,10 @@ namespace judge {
 
 model::GoodRun as_good_run(const model::Run& run);
 
-// The differences that can explain a failure under this toolchain, for model::SinceGreen. One that only
-// follows from another is left out, as the debugger's hash does from its version.
+// Leaves out each that only follows from another, as the debugger's hash does from its version.
+std::vector<model::Difference> without_effects(const std::vector<model::Difference>& all);
+
+// The differences that can explain a failure under this toolchain, for model::SinceGreen.
 std::vector<model::Difference> telling_differences(const model::Run& green, const model::Run& run,
                                                    const std::string& toolchain);
 

@@ -27,7 +27,10 @@ std::string failure_lines(const JobResult& job, const JudgedFailure& lead, size_
   size_t folded = 0;
   for (const auto& failure : job.failures) {
     if (&failure == &lead || !failure.unexpected()) continue;
-    if (failure.follows && failure.failure->kind != model::Kind::unfinished) {
+    const bool repeats_lead = !failure.failure->check &&
+                              headline(*failure.failure) == headline(*lead.failure) &&
+                              failure.failure->command == lead.failure->command;
+    if (repeats_lead || (failure.follows && failure.failure->kind != model::Kind::unfinished)) {
       ++folded;
     } else {
       shown.push_back(&failure);

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include "judge/masks.h"
 #include "judge/telling_line.h"
 #include "sys/text.h"
 
@@ -16,13 +17,23 @@ using model::Failure;
 constexpr size_t kLongestLine = 400;
 constexpr size_t kLabelWidth = 10;
 
-// With no label, there is no column for one.
-sys::Strings rows(std::string_view label, std::string_view text, size_t most, std::string_view telling = {}) {
+size_t line_with(std::string_view text, std::string_view telling) {
+  const size_t at = telling.empty() ? std::string_view::npos : text.find(telling);
+  return at == std::string_view::npos ? 0 : std::ranges::count(text.substr(0, at), '\n');
+}
+
+// 0 if they do not differ.
+size_t first_differing_line(std::string_view one, std::string_view other) {
+  const std::string left = judge::masked(one);
+  const std::string right = judge::masked(other);
+  return left == right ? 0 : std::count(left.begin(), std::ranges::mismatch(left, right).in1, '\n');
+}
+
+// Keeps the lines around the one at `at`. With no label, there is no column for one.
+sys::Strings rows(std::string_view label, std::string_view text, size_t most, size_t at = 0) {
   const auto lines = sys::lines(text);
-  const auto told = std::ranges::find_if(
-      lines, [&](auto line) { return !telling.empty() && sys::contains(line, telling); });
-  const size_t at = told == lines.end() ? 0 : told - lines.begin();
-  const size_t first = at < most ? 0 : std::min(at - (most - 1) / 2, lines.size() - most);
+  const size_t first =
+      at < most || lines.size() <= most ? 0 : std::min(at - (most - 1) / 2, lines.size() - most);
   const size_t end = std::min(first + most, lines.size());
   sys::Strings shown;
   if (first > 0) shown.push_back("… " + sys::count_of(first, "line"));
@@ -42,9 +53,9 @@ void append(sys::Strings& block, const sys::Strings& more) {
 
 std::string_view or_nothing(std::string_view reply) { return sys::trim(reply).empty() ? "(nothing)" : reply; }
 
-sys::Strings good_rows(std::string_view reply, const model::GoodRun& run, size_t most) {
+sys::Strings good_rows(std::string_view reply, const model::GoodRun& run, size_t most, size_t at = 0) {
   constexpr size_t kColumn = 24;
-  sys::Strings shown = rows("last good", or_nothing(reply), most);
+  sys::Strings shown = rows("last good", or_nothing(reply), most, at);
   shown[0] =
       fmt::format("{}{:{}}  (run {}{}{})", shown[0], "", kColumn - std::min(shown[0].size(), kColumn),
                   run.id.substr(run.id.rfind('-') + 1), run.debugger.empty() ? "" : ", ", run.debugger);
@@ -89,15 +100,18 @@ std::string explanation(const Failure& failure, size_t most_lines) {
   sys::Strings block;
   if (std::string title = title_of(failure); !title.empty()) block.push_back(std::move(title));
   append(block, rows("expected", failure.pattern, most_lines));
+  const size_t differing =
+      failure.last_good ? first_differing_line(failure.detail, failure.last_good->text) : 0;
   if (!failure.command.empty()) {
     const std::string telling =
         failure.kind == model::Kind::wrong ? judge::telling_line(failure).text : failure.cause;
-    append(block, rows("got", or_nothing(failure.detail), most_lines, telling));
+    const size_t told = line_with(failure.detail, telling);
+    append(block, rows("got", or_nothing(failure.detail), most_lines, told > 0 ? told : differing));
   } else {
-    append(block, rows("", failure.detail, most_lines, failure.cause));
+    append(block, rows("", failure.detail, most_lines, line_with(failure.detail, failure.cause)));
   }
   if (failure.last_good)
-    append(block, good_rows(failure.last_good->text, failure.last_good->run, most_lines));
+    append(block, good_rows(failure.last_good->text, failure.last_good->run, most_lines, differing));
   // With no check, the cause is in the headline.
   if (failure.check && failure.kind != model::Kind::wrong && !sys::contains(failure.detail, failure.cause))
     append(block, rows("cause", failure.cause, most_lines));

@@ -15,7 +15,8 @@ inline constexpr size_t kAllLines = 1000;
 //   got       $2 = 4
 //   last good $2 = 8        (run 6581f03b, GDB 13.1)
 //
-// A part that is longer than `most_lines` keeps those around the line that says what happened.
+// A part that is longer than `most_lines` keeps those around the line that says what happened, or else
+// around the first that differs from the last good reply.
 std::string explanation(const model::Failure& failure, size_t most_lines = kAllLines);
 
 // The same as it stood in the log, with no labels.

@@ -10,6 +10,7 @@
 #include <tuple>
 #include <utility>
 
+#include "judge/changes.h"
 #include "judge/matcher.h"
 #include "judge/verdict.h"
 #include "model/subject.h"
@@ -123,6 +124,16 @@ void renew_signatures(Trails& index, Samples& samples) {
     std::string& name = renamed.try_emplace(trail->signature, sample->signature).first->second;
     if (name != sample->signature) name.clear();
   }
+  // One old signature may have stood for several causes.
+  constexpr size_t kMostReadAgain = 50;
+  std::vector<const Trail*> doubtful;
+  for (const Trail& trail : index.trails) {
+    const auto name = renamed.find(trail.signature);
+    if (name != renamed.end() && name->second != trail.signature && samples.of(trail) == nullptr &&
+        doubtful.size() < kMostReadAgain)
+      doubtful.push_back(&trail);
+  }
+  samples.read(doubtful);
 
   std::vector<Trail> renewed;
   std::map<std::tuple<int64_t, int64_t, std::string>, size_t> places;
@@ -183,9 +194,9 @@ class Explainer {
     explained.since = index_.run_at(onset.first);
     if (onset.without) {
       explained.without = index_.run_at(*onset.without);
-      explained.changed =
+      explained.changed = judge::without_effects(
           differences(under_toolchain(subject_at(*onset.without), index_.job_of(*onset.trail).toolchain),
-                      subject_at(onset.first));
+                      subject_at(onset.first)));
       std::ranges::stable_sort(explained.changed, {}, &model::Difference::scope);
     }
     return explained;

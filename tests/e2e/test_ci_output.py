@@ -49,10 +49,13 @@ def test_github_gets_annotations_a_summary_and_labels_and_obeys_no_test(ws):
     commands = output.split(f"::{token}::\n")[1].splitlines()
     assert len(commands) == 10
     assert (
-        commands[0]
-        == "::error title=gdb.t/t0.exp [gcc]::wrong: 0 100%25, ##[error]x%0A::warning::from a test"
+        commands[0] == "::error title=gdb.t/t0.exp [gcc],file=suite/gdb.t/t0.exp,line=1"
+        "::wrong: 0 100%25, ##[error]x%0A::warning::from a test%0Agdb.t/t0.exp:1"
     )
-    assert commands[-1] == "::error title=dejaroc::FAIL: 12 jobs failed"
+    assert (
+        commands[-1]
+        == "::error title=dejaroc::FAIL: 12 jobs failed%0AThere is no earlier green run to compare with."
+    )
     assert summary.read_text() == (ws.latest / "summary.md").read_text()
     assert summary.read_text().startswith("## FAIL: 12 jobs failed\n")
     assert ws.report()["labels"] == {

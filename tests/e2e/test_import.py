@@ -81,7 +81,7 @@ def test_a_compressed_copy_is_the_same_run(ws, ending):
     (ws.root / f"gdb.log.{ending}").write_bytes(pack(log.encode()))
     (first,) = ws.json("import", f"gdb.log.{ending}", f"gdb.sum.{ending}")["imports"]
     assert first["stored"] and first["checks"] == {"PASS": 1, "FAIL": 1, "UNSUPPORTED": 1}
-    assert "| $1 = 0" in ws.call("report", first["run"], exit=1)
+    assert "got       $1 = 0" in ws.call("report", first["run"], exit=1)
     assert f"already stored as run {first['run']}" in ws.call("import", write_sum(ws, "plain.sum", RESULTS))
     assert query(ws, "SELECT count(*) FROM runs") == 1
 

@@ -5,7 +5,7 @@ import subprocess
 from urllib.parse import urlencode
 
 import pytest
-from helpers import BIN, Workspace, wait_for
+from helpers import BIN, ONCE, Workspace, wait_for
 from selenium import webdriver
 from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
@@ -208,7 +208,6 @@ def test_index_html_has_the_same_views_and_needs_nothing_else(team, browser, tmp
     assert shown(browser, "pre.failing") == []
     follow(browser, browser.find_element(By.LINK_TEXT, "gdb.t/sum.exp"))
     assert [text.splitlines()[0] for text in shown(browser, "pre.failing")] == ["(gdb) print 1 + 1"]
-    assert shown(browser, ".at-fault .differs") == ["PASS: it's -two", "FAIL: it's -two"]
     assert "Timeline" not in shown(browser)[0]
     assert_only_text(browser)
     assert browser.execute_script("return performance.getEntriesByType('resource').length") == 0
@@ -230,8 +229,16 @@ def test_a_flaky_job_shows_its_failed_attempt_beside_the_good_one(team):
         ("FAIL", True),
         ("PASS", False),
     ]
-    assert (job["sides"]["good_attempt"], job["sides"]["bad_attempt"]) == (2, 1)
     assert "--expect flaky" in job["commands"]["xfail"]
+
+
+def test_a_flakes_two_transcripts_stand_side_by_side(ws):
+    ws.add("a", ONCE + 'clean_restart; gdb_test "print $first" " = 0" "value"')
+    server = Server(ws)
+    ws.run("--upload", server.url, env=WITH_TOKEN)
+    sides = server.api(job_path("gdb.t/a.exp"))["sides"]
+    assert (sides["good_attempt"], sides["bad_attempt"]) == (2, 1)
+    assert 'class="differs">$1 = 1<' in (ws.latest / "index.html").read_text()
 
 
 def test_a_hang_shows_its_evidence(ws):
@@ -269,7 +276,9 @@ def test_pasted_xfail_commands_cover_their_failures(team, ws):
         job_path("gdb.hard/markup-name.exp") + f"&failure={n}" for n in (0, 1)
     ]
     commands = "\n".join(team.server.api(path)["commands"]["xfail"] for path in paths)
-    env = ws.env | {"PATH": f"{BIN}:{ws.env['PATH']}", "DEJAROC_XFAIL": str(ws.xfail())}
+    # They name the run's own list, which other tests need as it is.
+    commands = commands.replace(str(team.root / "xfail.json"), str(ws.xfail()))
+    env = ws.env | {"PATH": f"{BIN}:{ws.env['PATH']}"}
     subprocess.run(["bash", "-ec", commands], cwd=ws.root, env=env, check=True)
     jobs = ws.json("report", team.latest, "--xfail", "xfail.json", exit=1)["jobs"]
     expected = {(job["file"], job["toolchain"]) for job in jobs if job["status"] == "expected"}

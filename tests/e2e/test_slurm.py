@@ -272,7 +272,7 @@ def test_a_job_that_slurm_takes_but_would_never_start_is_cancelled(slurm, ws, fl
 
 def test_a_run_and_its_repro_behind_srun(slurm, ws):
     ws.add("a", 'clean_restart; gdb_test "print 6" " = 6"; gdb_test "shell hostname" "elsewhere"')
-    assert "| n2" in ws.run("--launcher", "srun -pwork -wn2", "--retries", 0, exit=1)
+    assert "got       n2" in ws.run("--launcher", "srun -pwork -wn2", "--retries", 0, exit=1)
     (ws.root / "typed").write_text("print $1 * 7\nshell hostname\n")
     with open(ws.root / "typed") as typed:
         output = ws.call("repro", "--launcher", "srun -pwork -wn1 --pty", "--debug", stdin=typed, exit=1)

@@ -132,7 +132,7 @@ class TestAccept:
         ws.run(exit=1)
         ws.call("xfail", "accept", "--reason", "known")
         found = {(e["expect"], e.get("pattern") or e["checks"][0]) for e in entries(ws)}
-        assert found == {("fail", "always"), ("fail", r"^attach \d+$"), ("flaky", "early")}
+        assert found == {("fail", "always"), ("fail", r"^attach \d[\d.:-]*$"), ("flaky", "early")}
         ws.call("report", "--xfail", "list=default")
         ws.run("--strict")
 

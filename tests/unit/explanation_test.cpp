@@ -34,14 +34,22 @@ TEST(Explanation, ALongReplyKeepsTheLineThatSaysWhatHappened) {
   const model::Failure failure{.check = "c",
                                .cause = "SIGSEGV",
                                .command = "continue",
-                               .detail = "1\n2\n3\n4\nSIGSEGV\n6\n7\nPASS: x"};
+                               .detail = "1\n2\n3\n4\nProgram received signal SIGSEGV\n6\n7\nPASS: x"};
   EXPECT_EQ(report::explanation(failure, 3),
             "(gdb) continue\n"
             "  got       … 3 lines\n"
             "          | 4\n"
-            "          | SIGSEGV\n"
+            "          | Program received signal SIGSEGV\n"
             "          | 6\n"
             "          | … 2 lines more");
+}
+
+TEST(Explanation, LongRepliesAreShownWhereTheyDiffer) {
+  const model::Failure failure{.check = "c",
+                               .command = "x",
+                               .detail = "1\n2\n3\n4\n5\n6\n7",
+                               .last_good = model::GoodReply{{"a-1", ""}, "1\n2\n3\n4\nfive\n6\n7"}};
+  EXPECT_THAT(report::explanation(failure, 3), AllOf(HasSubstr("| 5\n"), HasSubstr("| five\n")));
 }
 
 TEST(Explanation, TheFirstDifferenceIsShownUnlessTheFailureIsIt) {

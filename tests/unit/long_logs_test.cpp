@@ -52,7 +52,8 @@ TEST(LongLog, KeepsEachFailuresCommandAndResultAtItsLine) {
   std::string log;
   std::vector<dejagnu::Record> records;
   for (int i = 0; i < 3; ++i) {
-    log += fmt::format("{0}(gdb) print {1}\r\nreply {1}\r\n{0}(gdb) ", numbered_lines(2000), i);
+    log += fmt::format("{0}(gdb) print {1}\r\nreply {1}\r\n{0}(gdb) ",
+                       sys::replace_all(numbered_lines(2000), "\n", "\r\n"), i);
     records.push_back({.text = fmt::format("FAIL: check {}", i), .log_offset = log.size()});
     log += records.back().text + "\n";
   }

@@ -22,7 +22,7 @@ llvm       fail          0       1      0         0      0        0        0    
 FAILED timeout: a
   gdb.x/a.exp [llvm]
     timeout: a
-      | the expected reply did not come in time
+        cause     the expected reply did not come in time
       and 1 failure after it
     log: out/llvm/unix/gdb.x/a/1/gdb.log
     repro: dejaroc repro out gdb.x/a.exp --toolchain llvm

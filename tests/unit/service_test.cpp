@@ -86,7 +86,7 @@ TEST(RunDocument, DamageIsRefusedOrCanBeJudgedAndShown) {
     model::Run run;
     if (!error_of([&] { run = codec::decode_document(sys::compress(damaged), "it").run; }).empty())
       return true;
-    return pages::index_page(judge::judged(std::move(run)), [](auto&) { return "log\n"; })
+    return pages::index_page(judge::judged(std::move(run)), [](auto&) { return "log\n"; }, {})
         .ends_with("</html>\n");
   }));
 }
@@ -103,7 +103,7 @@ TEST(RunDocument, LeavesOutALogThatIsPastTheLimits) {
 TEST(Pages, NoNameOrLogAddsMarkup) {
   const auto page_with = [](const std::string& name) {
     return pages::index_page(judge::judged(run_with(name)),
-                             [&](auto&) { return "FAIL: " + sys::replace_all(name, "\n", " "); });
+                             [&](auto&) { return "FAIL: " + sys::replace_all(name, "\n", " "); }, {});
   };
   const auto markup_of = [](std::string page) {
     std::erase_if(page, [](char c) { return !sys::contains("<>\"", {&c, 1}); });
