@@ -16,7 +16,7 @@ endforeach()
 # Libraries from outside the system's directories, such as a module's, are still found once it is installed.
 set_target_properties(dejaroc PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS dejaroc RUNTIME DESTINATION bin)
-install(TARGETS dejaroc-supervisor RUNTIME DESTINATION libexec/dejaroc)
+install(TARGETS dejaroc-supervisor dejaroc-build RUNTIME DESTINATION libexec/dejaroc)
 
 set(left_out PATTERN __pycache__ EXCLUDE)
 if(SKBUILD)

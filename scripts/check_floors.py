@@ -6,7 +6,7 @@ from pathlib import Path
 
 FLOORS = [
     {"sys"},
-    {"model"},
+    {"model", "cache"},
     {"codec", "dejagnu", "host", "judge", "trends"},
     {"gpu", "report", "store", "subject"},
     {"runner", "pages", "xfail", "hindsight"},

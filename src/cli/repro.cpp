@@ -168,7 +168,7 @@ int reproduce(const flags::Flags& flags, const Options& options) {
   if (!options.script.empty()) return write_script(options, plan, original.run);
 
   const int count = options.repeat > 0 ? options.repeat : options.bisect ? bisect_tries(options, target) : 1;
-  repro::Repro repro(plan, target, options.execution);
+  repro::Repro repro(plan, target, options.execution, options.debug);
   const auto until =
       options.bisect || options.debug ? repro::Repro::Until::reproduced : repro::Repro::Until::all_tries;
   const repro::Tries& tries =
@@ -231,6 +231,7 @@ void add_repro(flags::Flags& program) {
   flags.options("--gpus", "ID,...", options.gpus, Many::commas, "The devices to choose from");
   flags.option("--gpu-probe", "CMD", options.gpu_probe, "Succeeds if the visible device is healthy");
   flags.option("--lock-dir", "DIR", local.lock_directory, "Where runs lease devices and ports");
+  flags::add_cache_flags(flags, options.execution.cache);
 
   flags.command_line_only();
   flags.group("Which failure, and how (default: as in the run)");

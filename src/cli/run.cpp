@@ -30,8 +30,9 @@ struct Options {
 // A resumed run keeps the jobs, settings and policy that it began with.
 void refuse_changes_on_resume(const flags::Flags& flags, const Options& options, bool on_slurm) {
   static const sys::Strings allowed = {
-      "--resume", "--jobs",   "--db",     "--deadline", "--history",    "--scratch",       "--fail-fast",
-      "--quiet",  "--format", "--events", "--upload",   "--token-file", "--upload-retries"};
+      "--resume",         "--jobs",      "--db",         "--deadline", "--history",     "--scratch",
+      "--fail-fast",      "--quiet",     "--format",     "--events",   "--upload",      "--token-file",
+      "--upload-retries", "--cache-dir", "--cache-size", "--no-cache", "--verify-cache"};
   sys::Strings typed = flags.typed();
   if (!options.request.settings.runtest_args.empty()) typed.emplace_back("arguments for runtest");
   for (const auto& name : typed) {

@@ -82,6 +82,11 @@ void SlurmWatch::submit(const std::vector<int>& indexes) {
   sys::Strings flags = {"--quiet"};
   if (execution_.fail_fast) flags.emplace_back("--fail-fast");
   if (!execution_.scratch.empty()) flags.push_back("--scratch=" + fs::absolute(execution_.scratch).native());
+  const runner::CacheOptions& cache = execution_.cache;
+  if (!cache.directory.empty()) flags.push_back("--cache-dir=" + fs::absolute(cache.directory).native());
+  flags.push_back(fmt::format("--cache-size={}", cache.megabytes));
+  if (cache.off) flags.emplace_back("--no-cache");
+  if (cache.verify) flags.emplace_back("--verify-cache");
   const std::string array = slurm_.submit(directory_.write_script(submission_, flags), indexes,
                                           submission_.resources, fs::absolute(directory_.shards()));
   submission_.cluster = slurm_.cluster();

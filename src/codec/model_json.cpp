@@ -71,9 +71,9 @@ DEFINE_JSON(Parting, run, command, good, bad)
 DEFINE_JSON(Failure, kind, check, ordinal, position, cause, command, detail, log_line, place, inner_place,
             pattern, is_effect, last_good)
 DEFINE_JSON(Attempt, job, number, standing, account, complete, host, worker, started, seconds, waited,
-            cpu_seconds, timeout, gpus, gpu_kind, gpus_healthy, alone, passes_on_gpu, reused_from,
-            missing_compiler, text_hash, probed, failed_probes, notes, symptoms, evidence, skip_place,
-            skip_cause, left_running, transcript, parting, failures, checks)
+            cpu_seconds, builds, builds_saved, builds_compared, timeout, gpus, gpu_kind, gpus_healthy, alone,
+            passes_on_gpu, reused_from, missing_compiler, text_hash, probed, failed_probes, notes, symptoms,
+            evidence, skip_place, skip_cause, left_running, transcript, parting, failures, checks)
 DEFINE_JSON(When, toolchain, board, flags, check_type, gpu, branch, compiler, debugger, labels)
 DEFINE_JSON(Expectation, file, checks, pattern, kinds, cause, when, expect, reason, bug, owner, expires)
 DEFINE_JSON(ExpectationList, name, version, entries, source)

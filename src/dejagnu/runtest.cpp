@@ -1,5 +1,7 @@
 #include "dejagnu/runtest.h"
 
+#include <fmt/ranges.h>
+
 #include "sys/machine.h"
 
 namespace dejagnu {
@@ -107,11 +109,17 @@ Runtest::Runtest(const model::Settings& settings, sys::Variables variables, fs::
   }
 }
 
-sys::Command Runtest::prepare(const model::JobKey& job, int timeout, const fs::path& scratch,
-                              Ports ports) const {
+sys::Command Runtest::prepare(const model::JobKey& job, int timeout, const fs::path& scratch, Ports ports,
+                              const sys::Strings& before_compiler) const {
   std::string site = fmt::format("{}set ::dejaroc::first_port {}\nset ::dejaroc::port_count {}\n", site_,
                                  ports.first, ports.count);
   if (timeout > 0) site += fmt::format("set gdb_test_timeout {}\n", timeout);
+  // As bytes, so that no character of a path means anything to Tcl.
+  for (const auto& word : before_compiler) {
+    site +=
+        fmt::format("lappend ::dejaroc::before_compiler [encoding convertfrom [binary decode hex {:02x}]]\n",
+                    fmt::join(std::vector<unsigned char>(word.begin(), word.end()), ""));
+  }
   sys::write_file(scratch / "site.exp", site);
   fs::create_directory_symlink(shared_ / "lib", scratch / "lib");
   sys::Command command{

@@ -39,7 +39,8 @@ class Runtest {
 
   // Writes site.exp into `scratch`. `timeout` is per command, or 0. The command holds only the variables that
   // runtest needs besides those of the sandbox.
-  sys::Command prepare(const model::JobKey& job, int timeout, const fs::path& scratch, Ports ports) const;
+  sys::Command prepare(const model::JobKey& job, int timeout, const fs::path& scratch, Ports ports,
+                       const sys::Strings& before_compiler = {}) const;
   // The argument with which the job's file is passed over, and harness/dejagnu/tool_check.exp is run instead.
   // Its value is the languages to build, between commas.
   static constexpr const char* kCheckTools = "DEJAROC_CHECK_TOOLS=";

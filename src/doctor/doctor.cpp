@@ -43,7 +43,7 @@ Faults try_toolchains(const model::Settings& settings) {
   const judge::Matcher matcher(run);
   const sys::TempDir scratch(runner::scratch_parent({}));
   const runner::RunResources resources(run, matcher, scratch.path(), scratch.path() / "kept", 1,
-                                       [] { return false; });
+                                       {.off = true}, [] { return false; });
   Faults faults;
   for (const auto& toolchain : settings.toolchains) {
     if (auto fault = runner::try_tools(resources.context(), {{file, toolchain.name}}))

@@ -68,7 +68,18 @@ void add_device_flags(Flags& flags, model::GpuSettings& gpu) {
                "Where runs lease devices and ports (default: /tmp/dejaroc-locks)");
 }
 
+void add_cache_flags(Flags& flags, runner::CacheOptions& cache) {
+  flags.group("The build cache");
+  flags.option("--cache-dir", "DIR", cache.directory,
+               "Where built test programs are kept (default: ~/.cache/dejaroc)");
+  flags.option("--cache-size", "MB", cache.megabytes, 1, "Its size limit (default: 5000)");
+  flags.flag("--no-cache", cache.off, "Build every test program, and keep none");
+  flags.flag("--verify-cache", cache.verify,
+             "Build what the cache has anyway, and fail a job if a byte differs");
+}
+
 void add_ci_flags(Flags& flags, live::RunRequest& request, sys::Strings& labels) {
+  add_cache_flags(flags, request.execution.cache);
   flags.group("Records and CI");
   add_database_flag(flags, request.execution.database);
   flags.option("--out", "DIR", request.execution.out,

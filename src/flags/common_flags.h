@@ -22,6 +22,8 @@ void add_xfail_flag(Flags& flags, sys::Strings& files, const std::string& help);
 void add_gpu_flags(Flags& flags, live::RunRequest& request);
 // Those of them that choose, probe and lease devices.
 void add_device_flags(Flags& flags, model::GpuSettings& gpu);
+// --cache-dir, --cache-size, --no-cache and --verify-cache.
+void add_cache_flags(Flags& flags, runner::CacheOptions& cache);
 // --db, --out, --label, --history, --baseline, --fail-on, --deadline and --upload, which AMD's scripts get
 // too.
 void add_ci_flags(Flags& flags, live::RunRequest& request, sys::Strings& labels);

@@ -63,10 +63,6 @@ std::string in_any_case(std::string_view globs) {
   return either;
 }
 
-bool matches(const sys::Strings& globs, const std::string& name) {
-  return std::ranges::any_of(globs, [&](const std::string& glob) { return sys::glob_matches(glob, name); });
-}
-
 // A login in a URL, or a setting such as "password=".
 bool holds_credential(const std::string& value) {
   static const RE2 sign(R"((?i)://[^/@\s]+@|(?:token|secret|passw(?:or)?d|key|sig|signature)s? *=|\bbearer )",
@@ -127,9 +123,11 @@ Inheritance divide_own_variables(const model::Settings& settings) {
   for (const auto& variable : sys::own_variables()) {
     const std::string& name = variable.first;
     if (name == "DEJAROC_TOKEN" || sys::has(settings.unset_variables, name)) continue;
-    const auto rule = std::ranges::find_if(rules, [&](auto& one) { return matches(one.globs, name); });
-    const bool passes = rule != rules.end() && rule->passes &&
-                        (!holds_credential(variable.second) || matches(settings.passed_variables, name));
+    const auto rule =
+        std::ranges::find_if(rules, [&](auto& one) { return sys::any_glob_matches(one.globs, name); });
+    const bool passes =
+        rule != rules.end() && rule->passes &&
+        (!holds_credential(variable.second) || sys::any_glob_matches(settings.passed_variables, name));
     (passes ? parts.passed : parts.withheld).insert(variable);
   }
   return parts;
@@ -139,7 +137,7 @@ sys::Strings withheld_names(const model::Settings& settings) {
   static const sys::Strings dull = words_of("DEJAROC_* TERM TMPDIR PWD OLDPWD SHLVL _");
   sys::Strings names;
   for (const auto& [name, value] : divide_own_variables(settings).withheld) {
-    if (!matches(dull, name) && !settings.set_variables.contains(name)) names.push_back(name);
+    if (!sys::any_glob_matches(dull, name) && !settings.set_variables.contains(name)) names.push_back(name);
   }
   return names;
 }

@@ -82,6 +82,21 @@ void add_missing_passes(sys::Strings& texts, const model::Judgement& judgement, 
   if (others > 0) say(sys::count_of(jobs.size() - kMostJobs, "other job"), others);
 }
 
+std::string builds_text(const model::Run& run) {
+  size_t builds = 0;
+  size_t saved = 0;
+  size_t compared = 0;
+  for (const auto& attempt : run.attempts) {
+    builds += attempt.builds;
+    saved += attempt.builds_saved;
+    compared += attempt.builds_compared;
+  }
+  if (builds == 0) return {};
+  return compared > 0 ? fmt::format("The build cache had {} of {}, which were built anyway and compared.",
+                                    compared, sys::count_of(builds, "build"))
+                      : fmt::format("The build cache saved {} of {}.", saved, sys::count_of(builds, "build"));
+}
+
 sys::Strings notices(const model::Run& run, const model::Judgement& judgement) {
   sys::Strings texts;
   if (run.shard) {
@@ -176,6 +191,7 @@ model::Findings findings_of(const model::Run& run, const model::Judgement& judge
           .skipped = by_reason(judgement, Status::skipped),
           .not_run = by_reason(judgement, Status::not_run),
           .exclusive_failures = exclusive_failures(judgement),
+          .builds = builds_text(run),
           .notices = notices(run, judgement)};
 }
 

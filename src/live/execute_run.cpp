@@ -35,11 +35,12 @@ class RunExecution {
         execution_(execution),
         history_file_(execution.history),
         history_(history_file_.jobs()),
-        scratch_(execution.scratch),
+        scratch_(execution.scratch, run_.settings.suite),
         options_{.workers = workers_of(execution),
                  .deadline = stop_time(execution.deadline),
                  .fail_fast = execution.fail_fast,
-                 .scratch = scratch_.path()} {
+                 .scratch = scratch_.path(),
+                 .cache = execution.cache} {
     if (!run_.shard) {
       add_history(history_, stored_history(execution.database));
       store_if_free([&] { database_.emplace(execution.database); });
@@ -170,8 +171,10 @@ model::JudgedRun resume_run(const fs::path& directory, const ExecutionOptions& e
   model::Run here = begun_here(run);
   std::optional<subject::Survey> survey;
   if (is_surveyed(run)) {
-    here.survey =
-        survey.emplace(here.settings, run.plan, runner::RunScratch(execution.scratch).path()).facts();
+    here.survey = survey
+                      .emplace(here.settings, run.plan,
+                               runner::RunScratch(execution.scratch, here.settings.suite).path())
+                      .facts();
   } else if (run.shard && run.attempts.empty()) {
     // It was only planned, perhaps on a login node.
     run.environment.variables = here.environment.variables;

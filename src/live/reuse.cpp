@@ -91,6 +91,7 @@ void take_earlier_results(const store::Database& database, const subject::Survey
     attempt.number = 1;
     attempt.started = sys::wall_time();
     attempt.evidence.clear();
+    attempt.builds = attempt.builds_saved = attempt.builds_compared = 0;
     if (attempt.reused_from.empty()) attempt.reused_from = *id;
     for (const char* name : {"gdb.sum", "gdb.log"})
       bring_file(database, source.found, directory_of(*earlier->second) / name,

@@ -4,6 +4,7 @@
 #include "archive/remote.h"
 #include "gpu/mode.h"
 #include "host/rocm_tree.h"
+#include "runner/build_cache.h"
 
 namespace live {
 
@@ -29,6 +30,7 @@ struct ExecutionOptions {
   fs::path out;
   fs::path history;
   fs::path scratch;
+  runner::CacheOptions cache;
   // 0 means as many as there are usable CPUs.
   int workers = 0;
   // Seconds from the start of the process; 0 means none.

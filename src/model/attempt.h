@@ -106,6 +106,11 @@ struct Attempt {
   double seconds = 0;
   double waited = 0;
   double cpu_seconds = 0;
+  // The builds that went through the build cache; of those, the ones that it saved, and the ones that it had
+  // and compared with the compiler's.
+  int builds = 0;
+  int builds_saved = 0;
+  int builds_compared = 0;
   // The per-command timeout, where it was not the suite's own.
   int timeout = 0;
   // The ids of the devices that it could see.

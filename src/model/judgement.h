@@ -121,6 +121,8 @@ struct Findings {
   std::vector<ReasonGroup> not_run;
   // For each toolchain, the files that fail under it and that pass under every other.
   std::map<std::string, sys::Strings> exclusive_failures;
+  // How many builds the build cache saved; empty if none went through it.
+  std::string builds;
   // What to know about the machine and the lists: sick GPUs, known symptoms, expiring entries, remarks.
   sys::Strings notices;
 

@@ -149,8 +149,8 @@ std::string reasons_text(const model::JudgedRun& judged, Status status) {
 std::string closing_line(const model::JudgedRun& judged) {
   const auto& jobs = judged.judgement.jobs;
   const size_t reused = std::ranges::count_if(jobs, [](const JobResult& job) { return job.reused(); });
-  return fmt::format("\n{}{} in {}; run {}{}\n", sys::count_of(jobs.size(), "job"),
-                     reused > 0 ? fmt::format(" ({} reused)", reused) : "",
+  return fmt::format("\n{}{}{} in {}; run {}{}\n", indented(judged.findings.builds, ""),
+                     sys::count_of(jobs.size(), "job"), reused > 0 ? fmt::format(" ({} reused)", reused) : "",
                      sys::duration_text(seconds_of(judged.run)), judged.run.id,
                      judged.directory.empty() ? "" : " is in " + printable(judged.directory.native()));
 }

@@ -47,7 +47,7 @@ class Planner {
     if (auto list = entries_for_rerun(original_, job_); !list.entries.empty()) run.expectations = {list};
     live::stamp_run(run, {{"repro_of", original_.id}});
     live::examine_tools(run);
-    run.survey = subject::Survey(here_, {}, runner::RunScratch(local_.scratch).path()).facts();
+    run.survey = subject::Survey(here_, {}, runner::RunScratch(local_.scratch, here_.suite).path()).facts();
     plan_.differences = differences_here(original_, run);
     return std::move(plan_);
   }

@@ -22,12 +22,13 @@ int patience_of(const model::Run& run) {
 
 }  // namespace
 
-Repro::Repro(const model::ReproPlan& plan, const Target& target, live::ExecutionOptions execution)
+Repro::Repro(const model::ReproPlan& plan, const Target& target, live::ExecutionOptions execution,
+             bool will_replay)
     : plan_(plan),
       target_(target),
       execution_(std::move(execution)),
       scratch_(runner::scratch_parent(execution_.scratch)) {
-  execution_.scratch = scratch_.path();
+  if (will_replay) execution_.scratch = scratch_.path();
 }
 
 const Tries& Repro::run(int count, Until until, const OnTry& on_try) {
@@ -98,7 +99,8 @@ void Repro::debug(const Replay& replay) const {
   std::vector<model::Gpu> gpus = run.environment.gpus;
   std::erase_if(gpus, [&](const model::Gpu& gpu) { return !sys::has(attempt.gpus, gpu.id); });
   const runner::Sandbox sandbox(run.settings, runner::Sandbox::Revisit{tree}, gpus);
-  sys::Command command = dejagnu::Runtest(run.settings, sandbox.tool_variables(), tree.parent_path())
+  const runner::RunScratch shared(scratch_.path(), run.settings.suite);
+  sys::Command command = dejagnu::Runtest(run.settings, sandbox.tool_variables(), shared.path())
                              .prepare(attempt.job, run.settings.timeout, sandbox.directory(), {});
   // The replay starts the debugger in runtest's place, so only the launcher's words are wanted.
   command.argv.clear();

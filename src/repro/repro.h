@@ -14,7 +14,9 @@ class Repro {
   enum class Until { all_tries, reproduced };
   using OnTry = std::function<void(const Tries& so_far, const RerunResult& rerun_result)>;
 
-  Repro(const model::ReproPlan& plan, const Target& target, live::ExecutionOptions execution);
+  // Only with `will_replay` can the commands of a try be given to the debugger again.
+  Repro(const model::ReproPlan& plan, const Target& target, live::ExecutionOptions execution,
+        bool will_replay);
 
   // Each try is a run of its own. Only the directory of the most telling one is kept. A first try that is
   // skipped is the last, and so is one that is interrupted.
@@ -29,7 +31,7 @@ class Repro {
   const model::ReproPlan& plan_;
   const Target& target_;
   live::ExecutionOptions execution_;
-  // Attempts work under it, so that it is safe to make their paths again for the debugger.
+  // For a replay, attempts work under it, so that it is safe to make their paths again.
   sys::TempDir scratch_;
   Tries tries_;
 };

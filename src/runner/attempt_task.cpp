@@ -49,7 +49,8 @@ class RunningAttempt : public AttemptTask {
       : context_(context),
         assignment_(assignment),
         on_activity_(on_activity),
-        sandbox_(context.settings, context.scratch_root, assignment.placement.visible),
+        sandbox_(context.settings, context.scratch_root, label_of(assignment.job->key),
+                 assignment.placement.visible),
         launch_{assignment.job->key, assignment.timeout, assignment.placement.visible, sandbox_.directory(),
                 assignment.tool_check},
         locks_(
@@ -74,6 +75,8 @@ class RunningAttempt : public AttemptTask {
 
   void run() {
     contain_errors([&] { execute(); });
+    sandbox_.step_aside();
+    launch_.scratch = sandbox_.directory();
   }
 
   model::Attempt& attempt() override { return attempt_; }
@@ -164,6 +167,8 @@ class RunningAttempt : public AttemptTask {
 
   sys::Exit watch_process() {
     launch_.ports = sandbox_.lease_ports();
+    // The check of the tools must see the compiler itself work.
+    if (launch_.tool_check.empty()) launch_.before_compiler = context_.builds.words_for(launch_.scratch);
     const sys::Command command = sandbox_.enclose(context_.driver.prepare(launch_));
     sys::open_file(context_.driver.followed_file(launch_), O_WRONLY | O_CREAT);
     sys::LineFollower follower(context_.driver.followed_file(launch_));
@@ -304,6 +309,7 @@ class RunningAttempt : public AttemptTask {
            .position = static_cast<int>(attempt_.checks.size()),
            .cause = fmt::format("{} was there when the run began, and is gone", attempt_.missing_compiler)});
     }
+    context_.builds.account_for(launch_.scratch, attempt_);
     collect_sanitizer_reports(launch_.scratch, masks, attempt_);
     note_unexpected_cores(launch_.scratch, attempt_);
     if (!attempt_.complete) attempt_.failures.push_back(unfinished(exit, log, masks));

@@ -4,6 +4,7 @@
 
 #include "gpu/pool.h"
 #include "judge/matcher.h"
+#include "runner/build_cache.h"
 #include "runner/driver.h"
 
 namespace runner {
@@ -16,6 +17,7 @@ struct RunContext {
   Driver& driver;
   gpu::Pool& gpus;
   gpu::LeaseTable& suite_locks;
+  BuildCache& builds;
   fs::path scratch_root;
   fs::path run_directory;
   std::function<bool()> stopping;

@@ -18,6 +18,8 @@ struct Launch {
   // These are its languages, as the suite names them.
   sys::Strings tool_check;
   dejagnu::Ports ports;
+  // The words that take a build through the cache.
+  sys::Strings before_compiler;
 
   // What the process prints, and the log that records point into.
   fs::path output() const { return scratch / "output.txt"; }

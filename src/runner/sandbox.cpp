@@ -24,6 +24,7 @@ constexpr std::array kBuildProducts = {"gdb/gdb",
                                        "gdbserver/gdbreplay",
                                        "gdbserver/libinproctrace.so"};
 
+constexpr const char* kTree = "tree";
 // harness/dejagnu/devices.exp knows this name.
 constexpr const char* kTargetList = "dejaroc.targets";
 
@@ -51,12 +52,13 @@ void link_build_products(const fs::path& debugger, const fs::path& tree) {
 
 }  // namespace
 
-Sandbox::Sandbox(const model::Settings& settings, const fs::path& run_scratch,
+Sandbox::Sandbox(const model::Settings& settings, const fs::path& run_scratch, std::string_view purpose,
                  std::vector<model::Gpu> devices)
     : settings_(settings),
       devices_(std::move(devices)),
-      owned_(std::in_place, run_scratch),
-      tree_(owned_->path()) {
+      run_scratch_(run_scratch),
+      owned_(std::in_place, run_scratch.parent_path(), fmt::format("{} {}", settings.suite, purpose)),
+      tree_(owned_->path() / kTree) {
   make_tree();
 }
 
@@ -64,6 +66,11 @@ Sandbox::Sandbox(const model::Settings& settings, const Revisit& revisit, std::v
     : settings_(settings), devices_(std::move(devices)), tree_(revisit.tree) {
   std::ranges::copy(host::terminal_settings(), std::back_inserter(settings_.passed_variables));
   make_tree();
+}
+
+void Sandbox::step_aside() {
+  owned_.value().step_aside();
+  tree_ = owned_.value().path() / kTree;
 }
 
 void Sandbox::make_tree() const {
@@ -85,8 +92,7 @@ void Sandbox::show_devices(sys::Variables& variables) const {
 dejagnu::Ports Sandbox::lease_ports() {
   // A run with no GPU must not depend on the lock directory. Its attempts can still keep clear of each other,
   // and the suite tries the next port where one is taken.
-  if (!port_lease_ && !try_ports_in(settings_.gpu.lock_directory) &&
-      !try_ports_in(tree_.parent_path() / "locks"))
+  if (!port_lease_ && !try_ports_in(settings_.gpu.lock_directory) && !try_ports_in(run_scratch_ / "locks"))
     sys::fail("no ports are left for another attempt; use fewer workers");
   return ports_;
 }

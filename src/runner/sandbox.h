@@ -3,6 +3,7 @@
 #include "dejagnu/runtest.h"
 #include "gpu/leases.h"
 #include "model/run.h"
+#include "runner/scratch.h"
 #include "sys/process.h"
 
 namespace runner {
@@ -19,8 +20,10 @@ namespace runner {
 //   TREE/tmp/             TMPDIR
 class Sandbox {
  public:
-  // A new tree in the run's scratch directory, which is removed with this object.
-  Sandbox(const model::Settings& settings, const fs::path& run_scratch, std::vector<model::Gpu> devices = {});
+  // A new tree beside the run's scratch directory, which is removed with this object. Its path depends on the
+  // suite and `purpose` alone, unless that one is in use.
+  Sandbox(const model::Settings& settings, const fs::path& run_scratch, std::string_view purpose,
+          std::vector<model::Gpu> devices = {});
   // For a person who works where an attempt did: the tree is made at `tree` and left there, the terminal's
   // settings are passed, and sanitizers report on the screen.
   struct Revisit {
@@ -30,6 +33,8 @@ class Sandbox {
 
   static fs::path tree_of(const fs::path& directory) { return directory.parent_path().parent_path(); }
   fs::path directory() const { return tree_ / "gdb/testsuite"; }
+  // Once nothing runs there, this frees the path for the job's next attempt. directory() changes.
+  void step_aside();
 
   // No other attempt that shares the lock directory has these, from the first call until this object ends.
   dejagnu::Ports lease_ports();
@@ -46,7 +51,8 @@ class Sandbox {
 
   model::Settings settings_;
   std::vector<model::Gpu> devices_;
-  std::optional<sys::TempDir> owned_;
+  fs::path run_scratch_;
+  std::optional<ClaimedDirectory> owned_;
   fs::path tree_;
   std::optional<gpu::LeaseTable> port_table_;
   std::optional<gpu::Lease> port_lease_;

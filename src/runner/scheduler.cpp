@@ -50,6 +50,7 @@ class Scheduler {
         emit_(listener),
         judge_(run),
         resources_(run, judge_.matcher(), options.scratch, options.run_directory, options.workers,
+                   options.cache,
                    [this] { return stopping_ || sys::stop_requested() || is_past_deadline(); }),
         context_(resources_.context()),
         gpus_(context_.gpus),
@@ -62,6 +63,7 @@ class Scheduler {
     queue_undecided_jobs();
     if (!std::exchange(run_.stopped, "").empty()) emit_(model::Stopped{});
     set_tool_check_due(context_.driver.probes());
+    if (const auto& complaint = context_.builds.complaint(); !complaint.empty()) remark(complaint);
     check_tools_first();
     while (!running_.empty() || (!stopping_ && !queue_.empty())) {
       if (sys::stop_requested()) stop("interrupted");

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "model/event.h"
+#include "runner/build_cache.h"
 #include "runner/plan.h"
 
 namespace runner {
@@ -15,6 +16,7 @@ struct Options {
   // Where attempts work. It must have a path of safe characters.
   fs::path scratch;
   fs::path run_directory;
+  CacheOptions cache;
   Estimates estimates;
   // May add to an attempt before it becomes part of the run. It is called in the attempt's thread.
   std::function<void(model::Attempt&)> amend = [](auto&&...) {};

@@ -32,6 +32,9 @@ void add_time(model::Attempt& kept, const model::Attempt& dropped) {
   kept.started = std::min(kept.started, dropped.started);
   kept.waited += dropped.seconds + dropped.waited;
   kept.cpu_seconds += dropped.cpu_seconds;
+  kept.builds += dropped.builds;
+  kept.builds_saved += dropped.builds_saved;
+  kept.builds_compared += dropped.builds_compared;
 }
 
 void add_error(model::Attempt& attempt, std::string cause) {

@@ -35,9 +35,9 @@ std::string read_some(const Fd& fd, size_t limit) {
   return data;
 }
 
-void write_all(const Fd& fd, std::string_view data, const fs::path& name) {
+void write_all(int fd, std::string_view data, const fs::path& name) {
   while (!data.empty()) {
-    const ssize_t written = ::write(fd.get(), data.data(), data.size());
+    const ssize_t written = ::write(fd, data.data(), data.size());
     if (written < 0 && errno == EINTR) continue;
     if (written < 0) fail_errno("write", name);
     data.remove_prefix(written);

@@ -34,7 +34,10 @@ inline constexpr size_t kMegabyte = 1U << 20U;
 Fd open_file(const fs::path& path, int flags);
 // Reads from the current position to the end, or `limit` bytes.
 std::string read_some(const Fd& fd, size_t limit);
-void write_all(const Fd& fd, std::string_view data, const fs::path& name);
+void write_all(int fd, std::string_view data, const fs::path& name);
+inline void write_all(const Fd& fd, std::string_view data, const fs::path& name) {
+  write_all(fd.get(), data, name);
+}
 
 // Refuses a file that is larger than `limit`.
 std::string read_file(const fs::path& path, size_t limit = 4096 * kMegabyte);

@@ -104,4 +104,6 @@ fs::path data_directory() { return prefix() / "share/dejaroc"; }
 
 fs::path supervisor_program() { return prefix() / "libexec/dejaroc/dejaroc-supervisor"; }
 
+fs::path build_program() { return prefix() / "libexec/dejaroc/dejaroc-build"; }
+
 }  // namespace sys

@@ -21,5 +21,6 @@ std::string system_description();
 fs::path own_program();
 fs::path data_directory();
 fs::path supervisor_program();
+fs::path build_program();
 
 }  // namespace sys

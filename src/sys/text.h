@@ -41,6 +41,10 @@ std::string shell_line(const Strings& words);
 // True if Tcl, make and a shell all take the text as one plain word.
 bool is_plain_word(std::string_view text);
 bool glob_matches(const std::string& pattern, const std::string& text);
+template <typename Globs>
+bool any_glob_matches(const Globs& patterns, const std::string& text) {
+  return std::ranges::any_of(patterns, [&](const auto& pattern) { return glob_matches(pattern, text); });
+}
 
 // Valid UTF-8 on one line with no control character, safe for terminals and XML. What had to go is
 // spelled \n, \r or \xNN.

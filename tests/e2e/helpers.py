@@ -74,6 +74,7 @@ class Workspace:
         self.env |= {
             "HARD_STATE": str(self.state),
             "TMPDIR": str(root / "tmp"),
+            "XDG_CACHE_HOME": str(root / "cache"),
             "DEJAROC_PASS_ENV": "HARD_*",
         }
         self.started = []
