@@ -5,12 +5,14 @@ import json
 import os
 import re
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from pathlib import Path
 
 from measure import DEJAROC, latest_report, measure
@@ -46,7 +48,10 @@ class Bench:
     def __init__(self, tree: Path, work: Path, workers: int) -> None:
         self.work = work
         self.workers = workers
-        self.debugger = tree / "bin/rocgdb"
+        self.tree = tree
+        self.debugger = work / "rocgdb"
+        work.mkdir(exist_ok=True)
+        self.rebuild_debugger()
         # A copy, since two of the cases change the suite.
         shutil.copytree(tree / "tests/rocgdb", work / "source", symlinks=True)
         self.suite = work / "source/gdb/testsuite"
@@ -54,6 +59,17 @@ class Bench:
         (self.suite / "gdb.wedge/wedge.exp").write_text(WEDGE)
         (work / "meter.exp").write_text(FLOOR_METER)
         self.variables = {"DEJAGNU": str(work / "meter.exp"), "METER_FILE": str(work / "ticks")}
+        self.variables |= {
+            "PATH": f"{tree / 'bin'}:{os.environ['PATH']}",
+            "DEJAROC_PASS_ENV": "METER_FILE,MOCK_*",
+        }
+
+    def rebuild_debugger(self) -> None:
+        """As in a ROCm tree, a script starts the debugger. To dejaroc, another script is another debugger."""
+        script = self.work / "new-rocgdb"
+        script.write_text(f'#!/bin/sh\n# {time.time()}\nexec {self.tree / "bin/rocgdb"} "$@"\n')
+        script.chmod(0o755)
+        script.replace(self.debugger)
 
     def take_debugger_seconds(self) -> float:
         """The CPU time of the debuggers that have ended since the last call."""
@@ -91,6 +107,8 @@ class Bench:
             "--gdb",
             self.debugger,
             f"-j{self.workers}",
+            "--cache-dir=cache",
+            "--gpu-probe=true",
             *arguments,
         ]
 
@@ -99,7 +117,7 @@ class Bench:
         ours = measure(self.command("gdb.wedge", "--toolchain", "gcc", "--retries", "0"), self.work / "wedge")
         return f"wedged GDB: {ours.seconds:.0f} s against {baseline:.0f} s, {baseline / ours.seconds:.1f}x"
 
-    def first_failure(self, tests: str, known: dict[str, list[str]]) -> str:
+    def first_failure(self, files: list[str], known: dict[str, list[str]]) -> str:
         """Takes one failure off the list, lets one run see it, and times it in the next."""
         *rest, name = known["llvm"]
         (self.work / "fewer.json").write_text(json.dumps(known | {"llvm": rest}))
@@ -107,7 +125,7 @@ class Bench:
         measure(self.command(name, *arguments), self.work / "ours")
         start = time.monotonic()
         with subprocess.Popen(
-            self.command(tests, *arguments), cwd=self.work / "ours", stdout=subprocess.PIPE
+            self.command(*files, *arguments), cwd=self.work / "ours", stdout=subprocess.PIPE
         ) as run:
             assert run.stdout is not None
             next(line for line in run.stdout if line.startswith(b"failed") and name.encode() in line)
@@ -121,68 +139,128 @@ def checks_in(text: str) -> Counter[str]:
     return Counter(DIRECTORY.sub("", line).rstrip() for line in RESULT.findall(text))
 
 
-def compare(bench: Bench, tests: str) -> bool:
-    # The baseline's failures are the known ones, so it has no unexpected failure for further rounds.
-    baseline = 0.0
-    theirs: dict[str, Counter[str]] = {}
-    known: dict[str, list[str]] = {}
-    for toolchain in TOOLCHAINS:
-        seconds, sums = bench.make_check(toolchain, f"{tests}/*.exp", f"make-{toolchain}", bench.variables)
-        baseline += seconds
-        theirs[toolchain] = checks_in("".join(sums.values()))
-        known[toolchain] = sorted(name for name, text in sums.items() if FAILURE.search(text))
-    their_debugger = bench.take_debugger_seconds()
-    (bench.work / "known.json").write_text(json.dumps(known))
-    print(
-        f"baseline: {baseline:.0f} s; known failures: {', '.join(f'{t} {len(f)}' for t, f in known.items())}"
-    )
+@dataclass
+class Round:
+    """Each ratio is how many times as fast as make check."""
 
-    directory = bench.work / "ours"
-    command = bench.command(tests, "--xfail", str(bench.work / "known.json"), "--history", "history.json")
-    first = measure(command, directory, bench.variables)
-    our_debugger = bench.take_debugger_seconds()
-    floor = our_debugger / bench.workers
-    own = first.cpu_seconds - sum(
-        a["cpu_seconds"] for j in latest_report(directory)["jobs"] for a in j["attempts"]
-    )
-    print(f"first run: {first.seconds:.0f} s, {baseline / first.seconds:.2f}x, exit {first.exit_code}")
-    # The debugger does the same work on both sides, so its time shows how the machine's speed has changed.
-    steady = baseline / first.seconds * our_debugger / their_debugger
-    print(f"debugger: {their_debugger:.0f} CPU s, then {our_debugger:.0f}; without that drift, {steady:.2f}x")
-    print(f"floor: {floor:.0f} s, {baseline / floor:.2f}x")
-    print(f"own cost: {own:.1f} of {first.cpu_seconds:.0f} CPU s, {own / first.cpu_seconds:.2%}")
-    same = first.exit_code == 0
-    for toolchain, expected in theirs.items():
-        ours = checks_in((directory / ".dejaroc/runs/latest" / toolchain / "gdb.sum").read_text("latin-1"))
-        print(f"{toolchain}: {ours.total()} checks", end="; ")
-        print(f"only ours: {[*ours - expected]}; only theirs: {[*expected - ours]}")
-        same = same and ours == expected
+    baseline: float
+    first: float
+    rebuilt: float
+    # The same two, scaled by the debugger's CPU time, which shows how the machine's speed has changed.
+    first_steady: float
+    rebuilt_steady: float
+    floor: float
 
-    for case in ("nothing changed", "one file edited"):
-        cost = measure([*command, "--reuse"], directory, bench.variables)
-        ran = sorted({job["file"] for job in latest_report(directory)["jobs"] if not job["reused"]})
-        print(f"--reuse, {case}: {cost.seconds:.2f} s, {baseline / cost.seconds:.0f}x; ran {ran}")
-        with open(min((bench.suite / tests).glob("*.exp")), "a", encoding="utf-8") as edited:
-            edited.write("# edited\n")
-    if known["llvm"]:
-        print(bench.first_failure(tests, known))
-    return same
+
+class Comparison:
+    def __init__(self, bench: Bench, files: list[str]) -> None:
+        self.bench = bench
+        self.files = files
+        self.directory = bench.work / "ours"
+        self.command = bench.command(*files, "--xfail", str(bench.work / "known.json"))
+        self.theirs: dict[str, Counter[str]] = {}
+        self.known: dict[str, list[str]] = {}
+        self.same = True
+
+    def make_check(self) -> float:
+        """Its failures become the known ones, so that neither side retries."""
+        total = 0.0
+        for toolchain in TOOLCHAINS:
+            shutil.rmtree(self.bench.work / "make", ignore_errors=True)
+            seconds, sums = self.bench.make_check(
+                toolchain, " ".join(self.files), "make", self.bench.variables
+            )
+            total += seconds
+            self.theirs[toolchain] = checks_in("".join(sums.values()))
+            self.known[toolchain] = sorted(name for name, text in sums.items() if FAILURE.search(text))
+        (self.bench.work / "known.json").write_text(json.dumps(self.known))
+        return total
+
+    def run(self, title: str, *arguments: str) -> float:
+        database = self.directory / ".dejaroc/db.sqlite"
+        before = database.stat().st_size if database.exists() else 0
+        cost = measure([*self.command, *arguments], self.directory, self.bench.variables)
+        attempts = [attempt for job in latest_report(self.directory)["jobs"] for attempt in job["attempts"]]
+        cpu, builds, saved, compared = (
+            sum(attempt[key] for attempt in attempts)
+            for key in ("cpu_seconds", "builds", "builds_saved", "builds_compared")
+        )
+        print(
+            f"{title}: {cost.seconds:.1f} s, exit {cost.exit_code}, own CPU {1 - cpu / cost.cpu_seconds:.1%}",
+            end="; ",
+        )
+        growth = (database.stat().st_size - before) // 1000
+        print(f"{builds} builds, {saved} saved, {compared} compared; database +{growth} kB", flush=True)
+        for toolchain, expected in self.theirs.items():
+            ours = checks_in(
+                (self.directory / ".dejaroc/runs/latest" / toolchain / "gdb.sum").read_text("latin-1")
+            )
+            if ours != expected:
+                print(f"  {toolchain}: only ours: {[*ours - expected]}; only theirs: {[*expected - ours]}")
+                self.same = False
+        return cost.seconds
+
+    def round(self) -> Round:
+        baseline = self.make_check()
+        debugger = self.bench.take_debugger_seconds()
+        print(
+            f"make check: {baseline:.1f} s, {sum(checks.total() for checks in self.theirs.values())} checks"
+        )
+        shutil.rmtree(self.directory, ignore_errors=True)
+        first = baseline / self.run("first run")
+        first_steady = first * self.bench.take_debugger_seconds() / debugger
+        self.bench.rebuild_debugger()
+        rebuilt = baseline / self.run("the debugger rebuilt")
+        rebuilt_steady = rebuilt * self.bench.take_debugger_seconds() / debugger
+        return Round(
+            baseline, first, rebuilt, first_steady, rebuilt_steady, baseline * self.bench.workers / debugger
+        )
+
+    def other_savings(self, baseline: float) -> None:
+        for case in ("nothing changed", "one file edited"):
+            print(f"  {baseline / self.run(f'--reuse, {case}', '--reuse'):.0f}x")
+            with open(self.bench.suite / self.files[0], "a", encoding="utf-8") as edited:
+                edited.write("# edited\n")
+        if self.known["llvm"]:
+            print(self.bench.first_failure(self.files, self.known))
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tree", type=Path, help="has bin/rocgdb and tests/rocgdb/gdb/testsuite")
-    parser.add_argument("--tests", default="gdb.dwarf2", help="a directory of the suite")
+    parser.add_argument("--tests", nargs="+", default=["gdb.dwarf2/*.exp"], help="globs in the suite")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth of those files")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--verify", action="store_true", help="then run once more, with --verify-cache")
+    parser.add_argument(
+        "--more", action="store_true", help="then time --reuse, a known failure and a wedged GDB"
+    )
     parser.add_argument("-j", type=int, default=len(os.sched_getaffinity(0)))
     parser.add_argument("--keep", type=Path, help="work in this new directory, and leave it")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory(dir="/tmp") as scratch, ThreadPoolExecutor() as background:
         bench = Bench(options.tree.absolute(), (options.keep or Path(scratch)).absolute(), options.j)
+        files = sorted(
+            str(path.relative_to(bench.suite)) for glob in options.tests for path in bench.suite.glob(glob)
+        )
+        comparison = Comparison(bench, files[:: options.every])
         # It only sleeps, so it can go beside the rest.
-        wedge = background.submit(bench.wedge)
-        same = compare(bench, options.tests)
-        print(wedge.result())
-    return 0 if same else 1
+        wedge = background.submit(bench.wedge) if options.more else None
+        rounds = [comparison.round() for _ in range(options.rounds)]
+        for name in vars(rounds[0]):
+            values = [getattr(one, name) for one in rounds]
+            print(f"{name}: {statistics.median(values):.2f}, the median of", *(f"{v:.2f}" for v in values))
+        if options.verify:
+            comparison.run("--verify-cache", "--verify-cache")
+            differing = (
+                (comparison.directory / "output.txt").read_text("latin-1").count("and the compiler differ")
+            )
+            print("a hit differs from the compiler's build" if differing else "no hit differs")
+            comparison.same = comparison.same and not differing
+        if wedge:
+            comparison.other_savings(rounds[-1].baseline)
+            print(wedge.result())
+    return 0 if comparison.same else 1
 
 
 if __name__ == "__main__":

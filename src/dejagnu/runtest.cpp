@@ -109,13 +109,14 @@ Runtest::Runtest(const model::Settings& settings, sys::Variables variables, fs::
   }
 }
 
-sys::Command Runtest::prepare(const model::JobKey& job, int timeout, const fs::path& scratch, Ports ports,
-                              const sys::Strings& before_compiler) const {
+sys::Command Runtest::prepare(const model::JobKey& job, const fs::path& scratch,
+                              const AttemptOptions& options) const {
   std::string site = fmt::format("{}set ::dejaroc::first_port {}\nset ::dejaroc::port_count {}\n", site_,
-                                 ports.first, ports.count);
-  if (timeout > 0) site += fmt::format("set gdb_test_timeout {}\n", timeout);
+                                 options.ports.first, options.ports.count);
+  if (options.timeout > 0) site += fmt::format("set gdb_test_timeout {}\n", options.timeout);
+  if (options.expects_skip) site += "set ::dejaroc::expects_skip 1\n";
   // As bytes, so that no character of a path means anything to Tcl.
-  for (const auto& word : before_compiler) {
+  for (const auto& word : options.before_compiler) {
     site +=
         fmt::format("lappend ::dejaroc::before_compiler [encoding convertfrom [binary decode hex {:02x}]]\n",
                     fmt::join(std::vector<unsigned char>(word.begin(), word.end()), ""));

@@ -30,6 +30,17 @@ struct Ports {
   int count = 0;
 };
 
+// What the glue is told about one attempt.
+struct AttemptOptions {
+  // Per command, or 0.
+  int timeout = 0;
+  Ports ports;
+  // The words that take a build through the cache.
+  sys::Strings before_compiler;
+  // Only then is the line sought at which the file ends in silence.
+  bool expects_skip = false;
+};
+
 // Makes the command for an attempt, with what the suite's configure and Makefile would have set up.
 // DejaGnu and the suite split paths at blanks and evaluate them, so unsafe paths are reached through links.
 class Runtest {
@@ -37,10 +48,10 @@ class Runtest {
   // `shared` is a directory with a safe path that lasts for the run.
   Runtest(const model::Settings& settings, sys::Variables variables, fs::path shared);
 
-  // Writes site.exp into `scratch`. `timeout` is per command, or 0. The command holds only the variables that
-  // runtest needs besides those of the sandbox.
-  sys::Command prepare(const model::JobKey& job, int timeout, const fs::path& scratch, Ports ports,
-                       const sys::Strings& before_compiler = {}) const;
+  // Writes site.exp into `scratch`. The command holds only the variables that runtest needs besides those of
+  // the sandbox.
+  sys::Command prepare(const model::JobKey& job, const fs::path& scratch,
+                       const AttemptOptions& options) const;
   // The argument with which the job's file is passed over, and harness/dejagnu/tool_check.exp is run instead.
   // Its value is the languages to build, between commas.
   static constexpr const char* kCheckTools = "DEJAROC_CHECK_TOOLS=";

@@ -101,7 +101,7 @@ void Repro::debug(const Replay& replay) const {
   const runner::Sandbox sandbox(run.settings, runner::Sandbox::Revisit{tree}, gpus);
   const runner::RunScratch shared(scratch_.path(), run.settings.suite);
   sys::Command command = dejagnu::Runtest(run.settings, sandbox.tool_variables(), shared.path())
-                             .prepare(attempt.job, run.settings.timeout, sandbox.directory(), {});
+                             .prepare(attempt.job, sandbox.directory(), {.timeout = run.settings.timeout});
   // The replay starts the debugger in runtest's place, so only the launcher's words are wanted.
   command.argv.clear();
   command = sandbox.enclose(std::move(command));

@@ -114,7 +114,7 @@ std::string shell_script(const model::Settings& settings, const model::JobKey& j
   const sys::TempDir shared("/tmp");
   const runner::Sandbox sandbox(settings, runner::Sandbox::Revisit{shared.path()});
   const sys::Strings argv = dejagnu::Runtest(settings, sandbox.tool_variables(), shared.path())
-                                .prepare(job, settings.timeout, sandbox.directory(), {})
+                                .prepare(job, sandbox.directory(), {.timeout = settings.timeout})
                                 .argv;
   const auto word_for = [&](const std::string& word) {
     const std::string quoted = sys::shell_quote(word);

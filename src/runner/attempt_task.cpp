@@ -51,8 +51,12 @@ class RunningAttempt : public AttemptTask {
         on_activity_(on_activity),
         sandbox_(context.settings, context.scratch_root, label_of(assignment.job->key),
                  assignment.placement.visible),
-        launch_{assignment.job->key, assignment.timeout, assignment.placement.visible, sandbox_.directory(),
-                assignment.tool_check},
+        launch_{assignment.job->key,
+                assignment.placement.visible,
+                sandbox_.directory(),
+                assignment.tool_check,
+                {.timeout = assignment.timeout,
+                 .expects_skip = assignment.confirms_skip || !assignment.job->known_skips.empty()}},
         locks_(
             context.gpus, context.suite_locks, assignment.placement, launch_.job,
             context.settings.gpu.emulated.empty() ? AttemptLocks::Emulated::no : AttemptLocks::Emulated::yes),
@@ -166,9 +170,10 @@ class RunningAttempt : public AttemptTask {
   }
 
   sys::Exit watch_process() {
-    launch_.ports = sandbox_.lease_ports();
+    launch_.options.ports = sandbox_.lease_ports();
     // The check of the tools must see the compiler itself work.
-    if (launch_.tool_check.empty()) launch_.before_compiler = context_.builds.words_for(launch_.scratch);
+    if (launch_.tool_check.empty())
+      launch_.options.before_compiler = context_.builds.words_for(launch_.scratch);
     const sys::Command command = sandbox_.enclose(context_.driver.prepare(launch_));
     sys::open_file(context_.driver.followed_file(launch_), O_WRONLY | O_CREAT);
     sys::LineFollower follower(context_.driver.followed_file(launch_));

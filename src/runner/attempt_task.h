@@ -32,6 +32,7 @@ struct Assignment {
   int file_timeout = 0;
   gpu::Placement placement;
   bool alone = false;
+  bool confirms_skip = false;
   // Devices that must pass the probe before the attempt starts.
   gpu::Placement probe_first;
   // See Launch.

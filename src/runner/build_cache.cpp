@@ -54,7 +54,7 @@ BuildCache::~BuildCache() {
 
 sys::Strings BuildCache::words_for(const fs::path& scratch) const {
   if (directory_.empty()) return {};
-  return {sys::build_program(), directory_, Sandbox::tree_of(scratch), scratch / kJournal,
+  return {sys::build_program(), directory_, Sandbox::tree_of(scratch).parent_path(), scratch / kJournal,
           verify_ ? "verify" : "use"};
 }
 

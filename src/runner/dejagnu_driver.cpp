@@ -33,8 +33,7 @@ class DejagnuDriver : public Driver {
       sys::write_file(path, answer.text);
       if (answer.executable) fs::permissions(path, fs::perms::owner_all);
     }
-    sys::Command command =
-        runtest_.prepare(launch.job, launch.timeout, launch.scratch, launch.ports, launch.before_compiler);
+    sys::Command command = runtest_.prepare(launch.job, launch.scratch, launch.options);
     if (!launch.tool_check.empty())
       command.argv.push_back(dejagnu::Runtest::kCheckTools + sys::join(launch.tool_check, ","));
     return command;

@@ -11,15 +11,12 @@ namespace runner {
 // One attempt, as its driver sees it.
 struct Launch {
   model::JobKey job;
-  int timeout = 0;
   std::vector<model::Gpu> devices;
   fs::path scratch;
   // In place of the job's file, a trivial program is built and debugged.
   // These are its languages, as the suite names them.
   sys::Strings tool_check;
-  dejagnu::Ports ports;
-  // The words that take a build through the cache.
-  sys::Strings before_compiler;
+  dejagnu::AttemptOptions options;
 
   // What the process prints, and the log that records point into.
   fs::path output() const { return scratch / "output.txt"; }

@@ -53,11 +53,15 @@ AttemptOutcome run_attempt(const RunContext& context, const Assignment& assignme
       add_error(task->attempt(), "the file skips something else each time that it runs");
       break;
     }
-    auto again = run_process(context, assignment, on_activity);
+    Assignment confirming = assignment;
+    confirming.confirms_skip = true;
+    auto again = run_process(context, confirming, on_activity);
     model::Attempt& first = task->attempt();
     model::Attempt& second = again->attempt();
     if (second.standing == model::Standing::counts &&
         std::ranges::includes(judge::skips_in(second), judge::skips_in(first))) {
+      if (first.skip_place.empty())
+        std::tie(first.skip_place, first.skip_cause) = std::tie(second.skip_place, second.skip_cause);
       if (says_more(second, first)) std::swap(task, again);
       add_time(task->attempt(), again->attempt());
       break;
