@@ -10,6 +10,8 @@
 #include <boost/asio/io_context.hpp>
 #include <boost/optional.hpp>
 #include <boost/process/v2/process.hpp>
+// This one needs the one before it.
+#include <boost/process/v2/posix/vfork_launcher.hpp>
 #include <csignal>
 #include <span>
 
@@ -19,7 +21,8 @@ namespace sys {
 namespace {
 
 using boost::system::error_code;
-using Launcher = boost::process::v2::posix::default_launcher;
+// With hundreds of attempts, each with a thread, a fork would stall them all for milliseconds.
+using Launcher = boost::process::v2::posix::vfork_launcher;
 
 error_code errno_unless(bool succeeded) {
   return succeeded ? error_code() : error_code(errno, boost::system::system_category());
@@ -46,7 +49,7 @@ void close_all_but(const std::vector<int>& kept) {
   closefrom(highest + 1);
 }
 
-// The initializers run between fork and exec, where a lock that another thread held is never released.
+// The initializers run between vfork and exec, in the parent's memory, so they only make system calls.
 struct Prepare {
   const Launch& request;
 
