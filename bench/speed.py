@@ -60,7 +60,7 @@ class Bench:
         (work / "meter.exp").write_text(FLOOR_METER)
         self.variables = {"DEJAGNU": str(work / "meter.exp"), "METER_FILE": str(work / "ticks")}
         self.variables |= {
-            "PATH": f"{tree / 'bin'}:{os.environ['PATH']}",
+            "PATH": f"{tree / 'bin'}:{tree / 'llvm/bin'}:{os.environ['PATH']}",
             "DEJAROC_PASS_ENV": "METER_FILE,MOCK_*",
         }
 
