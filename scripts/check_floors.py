@@ -12,8 +12,8 @@ FLOORS = [
     {"runner", "pages", "xfail", "hindsight"},
     {"archive", "doctor", "server"},
     {"live"},
-    {"repro", "cluster", "flags"},
-    {"amd"},
+    {"repro", "cluster", "flags", "stress"},
+    {"amd", "blame", "shrink"},
     {"cli"},
 ]
 HEIGHT = {folder: height for height, floor in enumerate(FLOORS) for folder in floor}

@@ -11,6 +11,8 @@ void add_report(flags::Flags& program);
 void add_runs(flags::Flags& program);
 void add_log(flags::Flags& program);
 void add_repro(flags::Flags& program);
+void add_blame(flags::Flags& program);
+void add_stress(flags::Flags& program);
 void add_xfail(flags::Flags& program);
 void add_merge(flags::Flags& program);
 void add_diff(flags::Flags& program);

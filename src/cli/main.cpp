@@ -28,6 +28,8 @@ int run_dejaroc(const sys::Strings& arguments) {
   cli::add_runs(program);
   cli::add_log(program);
   cli::add_repro(program);
+  cli::add_blame(program);
+  cli::add_stress(program);
   cli::add_xfail(program);
   cli::add_merge(program);
   cli::add_diff(program);

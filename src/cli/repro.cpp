@@ -3,11 +3,14 @@
 #include <unistd.h>
 
 #include "cli/commands.h"
+#include "cli/local_flags.h"
 #include "cli/run_argument.h"
 #include "flags/common_flags.h"
+#include "live/experiment.h"
 #include "report/output.h"
 #include "repro/plan.h"
 #include "repro/report.h"
+#include "shrink/shrink.h"
 #include "store/history.h"
 #include "sys/user_file.h"
 
@@ -15,7 +18,6 @@ namespace cli {
 namespace {
 
 using repro::RerunOutcome;
-using Many = flags::Flags::Many;
 
 // `git bisect run` skips a commit at 125, gives up from 128, and takes any other failure for "bad".
 constexpr int kBisectSkip = 125;
@@ -25,18 +27,15 @@ struct Options {
   std::string run = "latest";
   RunSource source;
   repro::JobChoice choice;
-  repro::LocalSetup local;
+  LocalFlags here;
   live::ExecutionOptions execution;
-  sys::Strings toolchains;
   std::string cflags;
-  std::string hip_compiler;
-  std::string launcher;
-  sys::Strings gpus;
-  std::string gpu_probe;
   int repeat = 0;
   bool debug = false;
   bool bisect = false;
   fs::path script;
+  fs::path shrink;
+  int time_limit = 300;
   flags::Format format = flags::Format::text;
 
   std::FILE* screen() const { return format == flags::Format::json || script == "-" ? stderr : stdout; }
@@ -46,25 +45,9 @@ void complain(const std::exception& error) {
   report::print(stderr, fmt::format("dejaroc: error: {}\n", sys::printable_lines(error.what())));
 }
 
-// Defaults from variables and the config file describe this machine. They stand in for what a foreign run
-// cannot give, but only a flag that was typed overrules the user's own run.
-repro::LocalSetup local_setup(const flags::Flags& flags, const Options& options,
-                              model::Provenance provenance) {
-  const auto counts = [&](const char* name) {
-    return provenance == model::Provenance::own ? sys::has(flags.typed(), name) : flags.given(name);
-  };
-  repro::LocalSetup local = options.local;
-  if (!counts("--testsuite")) local.places.suite.clear();
-  if (!counts("--gdb")) local.places.debugger.clear();
-  if (!counts("--rocm")) local.places.rocm.clear();
-  if (!counts("--lock-dir")) local.lock_directory.clear();
-  if (counts("--toolchain")) local.toolchains = options.toolchains;
-  if (counts("--hip-compiler")) local.hip_compiler = options.hip_compiler;
-  if (counts("--launcher")) local.launcher = sys::shell_words(options.launcher);
-  if (counts("--gpus")) local.gpus = options.gpus;
-  if (counts("--gpu-probe")) local.gpu_probe = options.gpu_probe;
+repro::LocalSetup local_setup(const flags::Flags& flags, const Options& options, model::Provenance provenance) {
+  repro::LocalSetup local = options.here.setup_for(flags, provenance, options.execution);
   if (flags.given("--cflags")) local.cflags = options.cflags;
-  local.scratch = options.execution.scratch;
   local.board_named = !options.choice.board.empty();
   return local;
 }
@@ -72,9 +55,9 @@ repro::LocalSetup local_setup(const flags::Flags& flags, const Options& options,
 repro::JobChoice job_choice(const flags::Flags& flags, const Options& options, const model::Run& run) {
   repro::JobChoice choice = options.choice;
   if (!sys::has(flags.typed(), "--toolchain")) return choice;
-  if (options.toolchains.size() != 1)
+  if (options.here.toolchains.size() != 1)
     sys::fail<sys::UsageError>("a repro is of one job; give one --toolchain");
-  choice.toolchain = options.toolchains[0].substr(0, options.toolchains[0].find('='));
+  choice.toolchain = options.here.toolchains[0].substr(0, options.here.toolchains[0].find('='));
   if (model::find_toolchain(run.settings, choice.toolchain) == nullptr)
     choice.toolchain = sys::lower(choice.toolchain);
   return choice;
@@ -146,6 +129,17 @@ void open_debugger(const repro::Repro& repro) {
   repro.debug(replay);
 }
 
+int write_bug_report(const repro::Repro& repro, const Options& options) {
+  const auto say = [&](const std::string& line) { report::print(options.screen(), sys::printable(line) + "\n"); };
+  try {
+    shrink::write_bug_report(repro, {options.shrink, options.time_limit, live::workers_of(options.execution)}, say);
+    return flags::kFail;
+  } catch (const shrink::CannotReplay& error) {
+    say(fmt::format("NOT SHRUNK: {}. --script writes a script that runs the whole file.", error.what()));
+    return flags::kIncomplete;
+  }
+}
+
 int reproduce(const flags::Flags& flags, const Options& options) {
   const fs::path& database = options.execution.database;
   const model::JudgedRun original = options.source.load(options.run);
@@ -168,9 +162,10 @@ int reproduce(const flags::Flags& flags, const Options& options) {
   if (!options.script.empty()) return write_script(options, plan, original.run);
 
   const int count = options.repeat > 0 ? options.repeat : options.bisect ? bisect_tries(options, target) : 1;
-  repro::Repro repro(plan, target, options.execution, options.debug);
+  const bool shrinks = !options.shrink.empty();
+  repro::Repro repro(plan, target, options.execution, options.debug || shrinks);
   const auto until =
-      options.bisect || options.debug ? repro::Repro::Until::reproduced : repro::Repro::Until::all_tries;
+      options.bisect || options.debug || shrinks ? repro::Repro::Until::reproduced : repro::Repro::Until::all_tries;
   const repro::Tries& tries =
       repro.run(count, until, [&](const repro::Tries& so_far, const repro::RerunResult& rerun_result) {
         if (count > 1)
@@ -185,6 +180,8 @@ int reproduce(const flags::Flags& flags, const Options& options) {
   if (options.format == flags::Format::json)
     report::print(stdout, repro::repro_json(original, target, plan, tries, transcript));
   if (options.debug && !skipped && !tries.interrupted) open_debugger(repro);
+  if (shrinks && tries.rerun_result.outcome == RerunOutcome::reproduced && !tries.interrupted) return write_bug_report(repro, options);
+  if (shrinks) report::print(screen, "There is no failure to shrink.\n");
   return options.bisect ? bisect_code(tries) : plain_code(tries);
 }
 
@@ -195,6 +192,12 @@ int repro(const flags::Flags& flags, const Options& options) {
       sys::fail<sys::UsageError>("--script runs nothing; leave out --debug, --repeat, --bisect and --format");
     if (options.debug && (options.bisect || options.format == flags::Format::json))
       sys::fail<sys::UsageError>("--debug opens the debugger; leave out --bisect and --format");
+    if (!options.shrink.empty()) {
+      if (options.debug || options.bisect || !options.script.empty())
+        sys::fail<sys::UsageError>("--shrink writes a bug report; leave out --debug, --bisect and --script");
+      if (fs::exists(options.shrink) && !(fs::is_directory(options.shrink) && fs::is_empty(options.shrink)))
+        sys::fail("{} is in use; --shrink needs a new or empty directory", options.shrink);
+    }
     return reproduce(flags, options);
   } catch (const std::exception& error) {
     if (!options.bisect) throw;
@@ -207,9 +210,9 @@ int repro(const flags::Flags& flags, const Options& options) {
 
 void add_repro(flags::Flags& program) {
   flags::Flags& flags =
-      program.subcommand("repro", "Run a failed job again here, debug it, measure it or bisect it");
+      program.subcommand("repro", "Run a failed job again here, debug it, measure it, bisect it or shrink it");
   auto& options = flags.keep<Options>();
-  repro::LocalSetup& local = options.local;
+  repro::LocalSetup& local = options.here.local;
   flags.option("RUN", "RUN", options.run,
                "An id, latest (the default), previous, last-green, branch=NAME, a run directory or its URL");
   flags.option("FILE", "FILE", options.choice.file,
@@ -217,21 +220,7 @@ void add_repro(flags::Flags& program) {
   flags.passthrough(local.runtest_args);
   options.source.declare(flags);
 
-  flags.group("Where things are here");
-  flags::add_place_flags(flags, local.places);
-  flags.options("--toolchain", "NAME", options.toolchains, Many::commas,
-                "The job's toolchain; NAME=CC:CXX:FORTRAN also defines it");
-  flags.option("--hip-compiler", "CMD", options.hip_compiler,
-               "The compiler of the suite's HIP programs, such as hipcc or amdclang++");
-  flags.option("--launcher", "CMD", options.launcher,
-               "Put before runtest and the debugger, such as 'srun --gpus 1'");
-  flags::add_pass_env_flag(flags, local.passed_variables);
-  flags.option("--scratch", "DIR", options.execution.scratch,
-               "Where the test works (default: TMPDIR); a launcher must see it");
-  flags.options("--gpus", "ID,...", options.gpus, Many::commas, "The devices to choose from");
-  flags.option("--gpu-probe", "CMD", options.gpu_probe, "Succeeds if the visible device is healthy");
-  flags.option("--lock-dir", "DIR", local.lock_directory, "Where runs lease devices and ports");
-  flags::add_cache_flags(flags, options.execution.cache);
+  options.here.declare(flags, options.execution, "The job's toolchain; NAME=CC:CXX:FORTRAN also defines it");
 
   flags.command_line_only();
   flags.group("Which failure, and how (default: as in the run)");
@@ -240,7 +229,6 @@ void add_repro(flags::Flags& program) {
   flags.option("--cflags", "FLAGS", options.cflags, "In place of the run's");
   // Here an empty value takes away the run's own.
   flags.may_be_empty("--cflags");
-  flags.may_be_empty("--launcher");
   flags.option("--timeout", "S", local.timeout, 1, "Limit for one debugger command");
   flags.option("--file-timeout", "S", local.file_timeout, 1, "Limit for one try");
 
@@ -251,6 +239,9 @@ void add_repro(flags::Flags& program) {
   flags.option("--repeat", "N", options.repeat, 1, "Measure the failure rate in N tries");
   flags.flag("--bisect", options.bisect,
              "Exit as `git bisect run` wants, after as many tries as the flake rate needs");
+  flags.option("--shrink", "DIR", options.shrink, "Cut the debugger's commands to the fewest that fail, and write a bug report there");
+  flags.option("--time-limit", "S", options.time_limit, 1, "For the cutting (default: 300)");
+  flags.option("-j,--jobs", "N", options.execution.workers, 1, "Workers for the cutting (default: the CPUs that this process may use)");
   flags.option("--out", "DIR", options.execution.out, "Where the repro is kept (default: .dejaroc/runs/ID)");
   flags::add_format_flag(flags, options.format);
   flags.action([&] {

@@ -121,30 +121,20 @@ void add_run(flags::Flags& program) {
   live::RunRequest& request = options.request;
   model::Settings& settings = request.settings;
   flags::add_selection_flags(flags, request);
-  flags.option("--cflags", "FLAGS", settings.cflags, "Added to every compile, as CFLAGS_FOR_TARGET");
-  flags.option("--hip-compiler", "CMD", settings.hip_compiler,
-               "The compiler of the suite's HIP programs, such as hipcc or amdclang++");
+  flags::add_build_flags(flags, settings);
   flags.choice("--check-type", settings.check_type, "The suite's short-read or long-read mode");
 
   flags.group("How to run");
-  flags.option("-j,--jobs", "N", request.execution.workers, 1,
-               "Workers (default: the CPUs that this process may use)");
+  flags::add_attempt_flags(flags, request, options.launcher);
   flags.option("--retries", "N", settings.retries, 0,
                "Retries of a job with unexpected failures (default: 3)");
   flags.option("--retry-budget", "N", settings.retry_budget, 0, "Retries in the whole run (default: 100)");
-  flags.option("--timeout", "S", settings.timeout, 1,
-               "Limit for one debugger command (default: the suite's)");
   flags.option("--retry-timeout", "S", settings.retry_timeout, 1,
                "The same after a timeout (default: 3 times as long, at least 30)");
-  flags.option("--file-timeout", "S", settings.file_timeout, 1, "Limit for one attempt (default: 900)");
   flags.flag("--fail-fast", request.execution.fail_fast, "Stop at the first job that fails");
   flags.flag("--reuse", request.execution.reuse,
              "Take the earlier result of each job whose inputs have not changed");
   flags.option("--resume", "RUN", options.resume, "Finish a run that was stopped or killed");
-  flags.option("--launcher", "CMD", options.launcher, "Put before each runtest, such as 'srun --gpus 1'");
-  flags::add_pass_env_flag(flags, settings.passed_variables);
-  flags.option("--scratch", "DIR", request.execution.scratch,
-               "Where attempts work (default: TMPDIR); a launcher must see it");
   flags.flag("--keep-build", settings.keep_build_products, "Keep the build products of passing attempts too");
 
   flags.group("How to judge");

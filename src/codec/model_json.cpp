@@ -74,6 +74,8 @@ DEFINE_JSON(Attempt, job, number, standing, account, complete, host, worker, sta
             cpu_seconds, builds, builds_saved, builds_compared, timeout, gpus, gpu_kind, gpus_healthy, alone,
             passes_on_gpu, reused_from, missing_compiler, text_hash, probed, failed_probes, notes, symptoms,
             evidence, skip_place, skip_cause, left_running, transcript, parting, failures, checks)
+DEFINE_JSON(Trial, job, new_parts, failed, passed, unclear, remark)
+DEFINE_JSON(Blame, signature, jobs, blamed, libraries, finding, good_run, bisect, trials)
 DEFINE_JSON(When, toolchain, board, flags, check_type, gpu, branch, compiler, debugger, labels)
 DEFINE_JSON(Expectation, file, checks, pattern, kinds, cause, when, expect, reason, bug, owner, expires)
 DEFINE_JSON(ExpectationList, name, version, entries, source)
@@ -96,7 +98,7 @@ DEFINE_JSON(Environment, host, system, workers, debugger_version, debugger_hash,
 DEFINE_JSON(Policy, strict, fail_on, gpu_required, retry_expected, retry_identical, declared_skips_pass)
 DEFINE_JSON(Configuration, toolchain, board, flags, check_type, gpu, branch)
 DEFINE_JSON(Run, id, origin, started, labels, environment, settings, policy, expectations, missing_files,
-            plan, scope, baseline_id, survey, since_green, sick_gpus, tool_check_due, broken_tools,
+            plan, scope, baseline_id, survey, since_green, blame, sick_gpus, tool_check_due, broken_tools,
             probe_passed, stopped, remarks, shard, gaps)
 
 }  // namespace model

@@ -200,15 +200,14 @@ void Runtest::prepare_pdtrace() const {
 
 fs::path Runtest::build_read_shim() const {
   const auto type = name_of(settings_.check_type);
-  if (!fs::exists(suite_ / "lib/read1.c"))
-    sys::fail("{} needs lib/read1.c, which {} lacks", type, settings_.suite);
+  const fs::path source = fs::exists(suite_ / "lib/read1.c") ? suite_ / "lib/read1.c" : sys::data_directory() / "harness/dejagnu/reads.c";
   fs::path shim = shared_ / "read1.so";
   const std::string compiler =
       sys::find_program("cc", variables_) ? "cc" : sys::shell_words(settings_.toolchains.at(0).cc).at(0);
-  sys::Strings argv = {compiler, "-shared", "-fPIC", "-o", shim, suite_ / "lib/read1.c", "-ldl"};
+  sys::Strings argv = {compiler, "-shared", "-fPIC", "-o", shim, source, "-ldl"};
   if (settings_.check_type == model::CheckType::readmore) argv.emplace_back("-DREADMORE");
   const auto built = sys::capture({.argv = argv, .variables = variables_}, 120);
-  if (!built.ok()) sys::fail("cannot build lib/read1.c for {}: {} {}", type, compiler, built.complaint());
+  if (!built.ok()) sys::fail("cannot build {} for {}: {} {}", source, type, compiler, built.complaint());
   return shim;
 }
 

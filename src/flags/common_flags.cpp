@@ -43,8 +43,29 @@ void add_selection_flags(Flags& flags, live::RunRequest& request) {
   flags.options("--board", "BOARD", request.selection.boards, Many::repeated,
                 "A target board, such as native-gdbserver; may be repeated (default: unix)");
   flags.option("--failed", "RUN", request.selection.failed_in, "Only the jobs that failed in that run");
+  flags.option_or("--changed", "[REF]", request.selection.changed_since, "HEAD",
+                  "Only the tests that git says were added or edited since REF (default: HEAD), or that use such a file");
   flags.option("--jobs-file", "FILE", request.selection.jobs_file,
                "Only these jobs, in the form that `list --format json` prints");
+}
+
+void add_build_flags(Flags& flags, model::Settings& settings) {
+  flags.option("--cflags", "FLAGS", settings.cflags, "Added to every compile, as CFLAGS_FOR_TARGET");
+  flags.option("--hip-compiler", "CMD", settings.hip_compiler,
+               "The compiler of the suite's HIP programs, such as hipcc or amdclang++");
+}
+
+void add_attempt_flags(Flags& flags, live::RunRequest& request, std::string& launcher) {
+  model::Settings& settings = request.settings;
+  flags.option("-j,--jobs", "N", request.execution.workers, 1,
+               "Workers (default: the CPUs that this process may use)");
+  flags.option("--timeout", "S", settings.timeout, 1,
+               "Limit for one debugger command (default: the suite's)");
+  flags.option("--file-timeout", "S", settings.file_timeout, 1, "Limit for one attempt (default: 900)");
+  flags.option("--launcher", "CMD", launcher, "Put before each runtest, such as 'srun --gpus 1'");
+  add_pass_env_flag(flags, settings.passed_variables);
+  flags.option("--scratch", "DIR", request.execution.scratch,
+               "Where attempts work (default: TMPDIR); a launcher must see it");
 }
 
 void add_xfail_flag(Flags& flags, sys::Strings& files, const std::string& help) {

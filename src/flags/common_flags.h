@@ -16,6 +16,10 @@ void add_pass_env_flag(Flags& flags, sys::Strings& globs);
 void add_toolchain_flag(Flags& flags, sys::Strings& toolchains);
 // The tests, the places, and --toolchain, --board, --failed and the arguments for runtest.
 void add_selection_flags(Flags& flags, live::RunRequest& request);
+// --cflags and --hip-compiler.
+void add_build_flags(Flags& flags, model::Settings& settings);
+// -j, the timeouts, --launcher, --pass-env and --scratch.
+void add_attempt_flags(Flags& flags, live::RunRequest& request, std::string& launcher);
 // --xfail, for a command other than `run`. With no value of its own, it has the config file's for `run`.
 void add_xfail_flag(Flags& flags, sys::Strings& files, const std::string& help);
 // --gpu, and the devices, their probe and their locks.

@@ -5,6 +5,7 @@
 #include "judge/verdict.h"
 #include "live/background_survey.h"
 #include "live/earlier_sources.h"
+#include "live/experiment.h"
 #include "live/plan_run.h"
 #include "live/reuse.h"
 #include "live/stored_history.h"
@@ -14,7 +15,6 @@
 #include "store/runs.h"
 #include "store/seal.h"
 #include "sys/clock.h"
-#include "sys/machine.h"
 #include "sys/signals.h"
 #include "sys/waiting.h"
 
@@ -22,10 +22,6 @@ namespace live {
 namespace {
 
 const double process_start = sys::steady_time();
-
-int workers_of(const ExecutionOptions& execution) {
-  return execution.workers > 0 ? execution.workers : sys::usable_cpus();
-}
 
 // One process's share of a run: all of it, or what is left of it.
 class RunExecution {

@@ -12,6 +12,7 @@
 #include "host/tool_variables.h"
 #include "host/toolchains.h"
 #include "judge/verdict.h"
+#include "live/changed_tests.h"
 #include "live/publish.h"
 #include "runner/plan.h"
 #include "subject/runtest_arguments.h"
@@ -89,11 +90,12 @@ PlannedRun select_jobs(const RunRequest& request) {
   const std::set<model::JobKey> listed = listed_jobs(selection.jobs_file);
   if (selection.tests.empty()) {
     for (const auto& job : listed.empty() ? failed : listed) items.push_back(job.file);
-    if (items.empty()) items = dejagnu::default_selection(settings.suite);
+    if (items.empty()) items = selection.changed_since.empty() ? dejagnu::default_selection(settings.suite) : dejagnu::test_directories(settings.suite);
   }
   auto& plan = planned.run.plan;
   sys::Strings files = dejagnu::select_files(settings.suite, items);
   const size_t named = files.size();
+  if (!selection.changed_since.empty()) keep_changed(files, settings.suite, selection.changed_since);
   dejagnu::apply_ignored(settings.runtest_args, files);
   if (files.size() == named && listed.empty() && failed.empty())
     planned.run.scope = dejagnu::scope_of(settings.suite, selection.tests);

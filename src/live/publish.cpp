@@ -15,6 +15,7 @@
 #include "report/junit.h"
 #include "report/markdown.h"
 #include "report/output.h"
+#include "store/experiments.h"
 #include "store/planning.h"
 #include "store/run_directory.h"
 #include "store/runs.h"
@@ -111,6 +112,16 @@ model::JudgedRun conclude(model::Run run, const fs::path& directory, const Publi
   pass_on(judged, publication);
   if (unwritten) std::rethrow_exception(unwritten);
   return judged;
+}
+
+void publish_blame(const model::JudgedRun& judged, const ExecutionOptions& execution) {
+  const auto record = [&] {
+    store::record_blame(judged.directory, judged.run);
+    write_reports(judged, execution);
+  };
+  if (!judged.directory.empty()) do_or_warn(record, "the answer is not kept with the run: ", "");
+  if (fs::exists(execution.database))
+    do_or_warn([&] { store::save_blame(store::Database(execution.database), judged.run); }, "the answer is not stored: ", "");
 }
 
 void store_if_free(const std::function<void()>& store) {

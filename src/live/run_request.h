@@ -18,6 +18,8 @@ struct Selection {
   gpu::Mode gpu = gpu::Mode::automatic;
   // Only what failed in this RUN.
   std::string failed_in;
+  // Only the tests that a change since this commit bears on.
+  std::string changed_since;
   // Only the jobs that this file lists.
   fs::path jobs_file;
 };

@@ -40,6 +40,16 @@ const Toolchain* find_toolchain(const Settings& settings, std::string_view name)
   return nullptr;
 }
 
+sys::Strings blame_for(const Run& run, const std::string& signature) {
+  const bool is_split = std::ranges::count(run.blame, signature, &Blame::signature) > 1;
+  sys::Strings findings;
+  for (const Blame& blame : run.blame) {
+    if (blame.signature != signature) continue;
+    findings.push_back(is_split ? fmt::format("for {}, {}", sys::count_of(blame.jobs.size(), "job"), blame.finding) : blame.finding);
+  }
+  return findings;
+}
+
 void add_broken_tools(Run& run, BrokenTools broken) {
   const std::set spoiled(broken.spoiled.begin(), broken.spoiled.end());
   for (auto& attempt : run.attempts) {

@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "model/blame.h"
 #include "model/expectation.h"
 #include "model/fact.h"
 #include "model/settings.h"
@@ -162,6 +163,8 @@ struct Run {
   Facts survey;
   // Looked up only for a run that is not green.
   std::vector<SinceGreen> since_green;
+  // Added later, by `dejaroc blame`.
+  std::vector<Blame> blame;
   std::vector<SickGpu> sick_gpus;
   bool tool_check_due = false;
   std::vector<BrokenTools> broken_tools;
@@ -195,6 +198,8 @@ std::string gpu_kind(const std::vector<Gpu>& gpus);
 // Empty if the run has no such label.
 std::string label_of(const Run& run, const std::string& key);
 const Toolchain* find_toolchain(const Settings& settings, std::string_view name);
+// What `dejaroc blame` found about the jobs with this signature, a sentence each.
+sys::Strings blame_for(const Run& run, const std::string& signature);
 // Records it, and spoils the attempts that it names.
 void add_broken_tools(Run& run, BrokenTools broken);
 // From the start of the run to the end of its last attempt.

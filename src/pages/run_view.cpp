@@ -82,6 +82,7 @@ void add_problems(Json& view, const ProblemRows& all, const model::JudgedRun& ju
       shown.back()["new"] = report::or_null(novelty[jobs[j]]);
     }
     list.push_back({{"signature", problems[i].signature},
+                    {"blame", blame_for(judged.run, problems[i].signature)},
                     {"new", report::or_null(novelty[jobs[0]])},
                     {"excerpt", excerpt_of(*jobs[0]->leading_failure()->failure)},
                     {"explanation", explanation_json(*jobs[0], jobs[0]->leading_failure(), kBriefLines)},

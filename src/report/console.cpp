@@ -189,6 +189,8 @@ std::string failures_text(const model::JudgedRun& judged, const Style& style) {
     text += fmt::format(
         "\n{} {}\n", style.paint(Colour::red, count == 1 ? "FAILED" : fmt::format("FAILED, {} jobs:", count)),
         style.paint(Colour::bold, printable(problem.signature)));
+    for (const auto& finding : blame_for(judged.run, problem.signature))
+      text += fmt::format("  blame: {}\n", printable(finding));
     for (const JobResult* job : problem.jobs)
       text += job_text(judged, *job, job == problem.jobs[0] ? kExplainedPerJob : 0, style);
   }

@@ -55,6 +55,8 @@ std::string_view or_nothing(std::string_view reply) { return sys::trim(reply).em
 
 sys::Strings good_rows(std::string_view reply, const model::GoodRun& run, size_t most, size_t at = 0) {
   constexpr size_t kColumn = 24;
+  // It is then another try's, of the same run.
+  if (run.id.empty()) return rows("passing", or_nothing(reply), most, at);
   sys::Strings shown = rows("last good", or_nothing(reply), most, at);
   shown[0] =
       fmt::format("{}{:{}}  (run {}{}{})", shown[0], "", kColumn - std::min(shown[0].size(), kColumn),

@@ -143,6 +143,29 @@ Json job_json(const model::JobResult& job) {
   return json;
 }
 
+Json blame_json(const model::Run& run) {
+  Json causes = Json::array();
+  for (const model::Blame& blame : run.blame) {
+    Json trials = Json::array();
+    for (const model::Trial& trial : blame.trials) {
+      trials.emplace_back(trial.job).update({{"new", trial.new_parts},
+                                             {"failed", trial.failed},
+                                             {"passed", trial.passed},
+                                             {"unclear", trial.unclear},
+                                             {"remark", or_null(trial.remark)}});
+    }
+    causes.push_back({{"signature", blame.signature},
+                      {"jobs", blame.jobs},
+                      {"blamed", blame.blamed},
+                      {"libraries", blame.libraries},
+                      {"finding", blame.finding},
+                      {"good_run", or_null(blame.good_run)},
+                      {"bisect", blame.bisect},
+                      {"trials", std::move(trials)}});
+  }
+  return causes;
+}
+
 Json run_json(const model::JudgedRun& judged) {
   const auto& [run, judgement] = std::tie(judged.run, judged.judgement);
   Json toolchains = Json::object();
@@ -179,6 +202,7 @@ Json run_json(const model::JudgedRun& judged) {
       {"cut_off", std::move(cut_off)},
       {"toolchains", std::move(toolchains)},
       {"problems", std::move(problems)},
+      {"blame", blame_json(run)},
       {"sick_gpus", sick_gpus_json(run)},
       {"notes", judged.findings.notices}};
 }

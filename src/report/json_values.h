@@ -15,6 +15,8 @@ inline codec::Json or_null(const std::string& text) {
 }
 
 codec::Json job_json(const model::JobResult& job);
+// Run::blame, with every key.
+codec::Json blame_json(const model::Run& run);
 // Everything but "jobs".
 codec::Json run_json(const model::JudgedRun& judged);
 

@@ -85,6 +85,7 @@ std::string cause_text(const ExplainedCause& cause, size_t rank, const Style& st
   if (!present || state == CauseState::flaky) row("last", dated(cause.last_seen));
   std::string_view label = "changed";
   for (const auto& line : changes_text(cause)) row(std::exchange(label, ""), line);
+  for (const auto& finding : cause.blame) row("blame", finding);
   row("owner", cause.owner);
   row("bug", cause.bug);
   row("reason", cause.reason);
@@ -117,6 +118,7 @@ Json cause_json(const ExplainedCause& cause) {
           {"changed", std::move(changed)},
           {"last_seen", cause.last_seen.id},
           {"last_seen_started", sys::utc_text(cause.last_seen.started)},
+          {"blame", cause.blame},
           {"owner", or_null(cause.owner)},
           {"bug", or_null(cause.bug)},
           {"reason", or_null(cause.reason)},

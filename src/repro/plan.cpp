@@ -43,7 +43,7 @@ class Planner {
     here_.toolchains = {find_toolchain()};
     subject::settle_runtest_arguments(here_);
     require_test();
-    run.plan = runner::make_plan(here_, {job_.file}, {job_.board});
+    if (!local_.any_file) run.plan = runner::make_plan(here_, {job_.file}, {job_.board});
     if (auto list = entries_for_rerun(original_, job_); !list.entries.empty()) run.expectations = {list};
     live::stamp_run(run, {{"repro_of", original_.id}});
     live::examine_tools(run);
@@ -147,6 +147,7 @@ class Planner {
     for (const auto& glob : local_.passed_variables) {
       if (!sys::has(here_.passed_variables, glob)) here_.passed_variables.push_back(glob);
     }
+    std::ranges::copy(local_.unset_variables, std::back_inserter(here_.unset_variables));
     if (local_.timeout > 0) here_.timeout = local_.timeout;
     if (local_.file_timeout > 0) here_.file_timeout = local_.file_timeout;
     here_.gpu.devices = local_.gpus.value_or(here_.gpu.devices);
@@ -179,7 +180,7 @@ class Planner {
     dejagnu::require_suite(here_.suite);
     if (!own_ && !is_inert_test_file(job_.file))
       sys::fail("\"{}\" is not the name of a test file in a suite", sys::printable(job_.file));
-    if (!fs::is_regular_file(here_.suite / job_.file)) {
+    if (!local_.any_file && !fs::is_regular_file(here_.suite / job_.file)) {
       sys::fail("the suite {} has no {}; give --testsuite DIR or --rocm DIR{}", here_.suite, job_.file,
                 own_ || there_.suite.empty()
                     ? ""
@@ -187,7 +188,7 @@ class Planner {
                                                  there_.suite)));
     }
     // This refuses the suite's libraries and boards.
-    dejagnu::select_files(here_.suite, {job_.file});
+    if (!local_.any_file) dejagnu::select_files(here_.suite, {job_.file});
     const std::string board(sys::split(job_.board, '/')[0]);
     const bool inert = is_inert_board(job_.board) &&
                        (board == "unix" || fs::exists(here_.suite / "boards" / (board + ".exp")));

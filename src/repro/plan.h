@@ -25,6 +25,9 @@ struct LocalSetup {
   std::optional<std::string> gpu_probe;
   fs::path lock_directory;
   fs::path scratch;
+  sys::Strings unset_variables;
+  // The job only names a toolchain and a board, and the suite need not have its file.
+  bool any_file = false;
 };
 
 // A variable that says where a run was, or which devices it was granted, and is wrong at any other time.

@@ -28,6 +28,8 @@ struct JobState {
   double estimate = 0;
   double not_before = 0;
   int gpus_sickened = 0;
+  // Of the attempt that started last.
+  int last_number = 0;
 };
 
 struct Running {
@@ -76,7 +78,7 @@ class Scheduler {
     }
     pass_on_gpu_news();
     // A stopped run that is not green anyway has the check when it is resumed.
-    if (stopping_ && !could_pass()) return;
+    if (is_experiment() || (stopping_ && !could_pass())) return;
     ToolsAtTheEnd tools = check_tools_at_the_end(context_, run_, options_.workers);
     for (auto& broken : tools.broken) {
       add_broken_tools(run_, std::move(broken));
@@ -93,7 +95,7 @@ class Scheduler {
 
   void check_tools_first() const {
     // Whoever reproduces a failure wants to see it, even if it is one of the set-up.
-    if (run_.origin == model::Origin::repro) return;
+    if (run_.origin == model::Origin::repro && !is_experiment()) return;
     std::vector<const model::Job*> jobs;
     for (const auto& [rank, state] : queue_) jobs.push_back(state->job);
     require_working_tools(context_, jobs, options_.workers);
@@ -106,6 +108,8 @@ class Scheduler {
     });
   }
 
+  bool is_experiment() const { return options_.tries > 0; }
+
   bool is_past_deadline() const { return options_.deadline && sys::steady_time() >= *options_.deadline; }
 
   void queue_undecided_jobs() {
@@ -114,12 +118,15 @@ class Scheduler {
       jobs_[job.key] = {.job = &job, .estimate = estimate == options_.estimates.end() ? 1 : estimate->second};
     }
     for (const auto& attempt : run_.attempts) {
-      if (const auto job = jobs_.find(attempt.job); job != jobs_.end())
+      if (const auto job = jobs_.find(attempt.job); job != jobs_.end()) {
         job->second.attempts.push_back(&attempt);
+        job->second.last_number = attempt.number;
+      }
     }
     for (const auto& job : run_.plan) {
       JobState& state = jobs_[job.key];
       if (!queue_if_needed(state, judge_.judge(job, state.attempts))) ++done_;
+      for (int round = 1; round < options_.tries && job.left_out.empty(); ++round) queue_.emplace(round, &state);
     }
   }
 
@@ -169,9 +176,9 @@ class Scheduler {
   }
 
   std::optional<Assignment> assign(const JobState& state) {
-    const auto counted = judge::counting(state.attempts);
+    const auto counted = is_experiment() ? std::vector<const model::Attempt*>() : judge::counting(state.attempts);
     Assignment assignment{.job = state.job,
-                          .number = state.attempts.empty() ? 1 : state.attempts.back()->number + 1,
+                          .number = state.last_number + 1,
                           .timeout = next_timeout(run_.settings, counted),
                           .deadline = options_.deadline};
     while (std::ranges::any_of(running_,
@@ -202,14 +209,17 @@ class Scheduler {
 
   void start(JobState& state, Assignment assignment) {
     Running& running = running_.emplace_back();
+    state.last_number = assignment.number;
     running.state = &state;
     running.assignment = std::move(assignment);
     running.started = sys::steady_time();
     running.thread = std::jthread([this, &running] {
       try {
-        running.outcome = run_attempt(context_, running.assignment, [&](Activity activity) {
+        const OnActivity on_activity = [&](Activity activity) {
           if (running.activity.exchange(activity) != activity) signal_change();
-        });
+        };
+        running.outcome = is_experiment() ? run_process(context_, running.assignment, on_activity)->keep()
+                                          : run_attempt(context_, running.assignment, on_activity);
         options_.amend(running.outcome.attempt);
       } catch (...) {
         running.error = std::current_exception();
@@ -254,8 +264,8 @@ class Scheduler {
     if (attempt.standing == Standing::interrupted)
       stop(is_past_deadline() ? "past the deadline" : "interrupted");
     pass_on_gpu_news();
-    const model::JobResult result = judge_.judge(*state.job, state.attempts);
-    const bool again = !stopping_ && queue_if_needed(state, result);
+    const model::JobResult result = judge_.judge(*state.job, is_experiment() ? std::vector{&attempt} : state.attempts);
+    const bool again = !stopping_ && !is_experiment() && queue_if_needed(state, result);
     if (!again) ++done_;
     emit_(model::AttemptFinished{&attempt, &result, again});
     if (!again && options_.fail_fast && result.fails_run) stop("stopped at the first failure (--fail-fast)");
@@ -286,7 +296,7 @@ class Scheduler {
     const double now = sys::steady_time();
     if (now - last_progress_ < 0.2) return;
     last_progress_ = now;
-    model::Progress progress{.done = done_, .total = run_.plan.size()};
+    model::Progress progress{.done = done_, .total = run_.plan.size() * std::max(options_.tries, 1)};
     // Estimates are scaled by how they have held so far on this machine.
     const double scale = seconds_estimated_ > 0 ? seconds_taken_ / seconds_estimated_ : 1;
     double work = 0;

@@ -1,3 +1,4 @@
+#include "store/experiments.h"
 #include "store/sql.h"
 #include "store/trials.h"
 
@@ -59,6 +60,8 @@ class Flakes {
       const auto went_well = all.size() > 1 ? sound_files(all) : std::vector<bool>();
       for (const auto& trials : all) count(trials, went_well);
     }
+    const bool is_cut = window.last_runs > 0 && std::ssize(runs_) == window.last_runs;
+    for (const auto& stressed : stressed_jobs(database, window, is_cut ? runs_.back().started : 0)) count(stressed);
   }
 
   std::vector<trends::FlakyJob> ranked() const {
@@ -131,6 +134,18 @@ class Flakes {
         job.last_time = trials.run->started;
       }
     }
+  }
+
+  // Stress provokes failures, so it says nothing about hosts and GPUs.
+  void count(const trends::FlakyJob& stressed) {
+    const size_t file = std::ranges::find(files_, stressed.job.file) - files_.begin();
+    Counts& counts = counts_[{stressed.job.toolchain, stressed.job.board}];
+    counts.all.resize(files_.size());
+    counts.jobs.resize(files_.size());
+    if (file == files_.size()) return;
+    counts.all[file] = {counts.all[file].failures + stressed.rate.failures, counts.all[file].tries + stressed.rate.tries};
+    if (trends::FlakyJob& job = counts.jobs[file]; stressed.last_time > job.last_time)
+      std::tie(job.last_run, job.last_time) = std::tie(stressed.last_run, stressed.last_time);
   }
 
   static std::optional<trends::Association> association_in(Factor factor,

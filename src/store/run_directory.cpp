@@ -146,6 +146,14 @@ void record_since_green(const fs::path& directory, const model::Run& run) {
   sys::write_file(directory / kHeader, codec::encode_header(header));
 }
 
+void record_blame(const fs::path& directory, const model::Run& run) {
+  const auto lock = lock_if_idle(directory);
+  if (!lock) sys::fail("another dejaroc is running in {}", directory);
+  model::Run header = read_header(directory);
+  header.blame = run.blame;
+  sys::write_file(directory / kHeader, codec::encode_header(header));
+}
+
 void mark_latest(const fs::path& directory) {
   const fs::path link = directory.parent_path() / ("latest." + sys::random_hex(8));
   fs::create_directory_symlink(directory.filename(), link);

@@ -57,6 +57,9 @@ class Recorder {
 // For the process whose Recorder is in the directory.
 void record_since_green(const fs::path& directory, const model::Run& run);
 
+// For a finished run. Throws if a Recorder is in the directory.
+void record_blame(const fs::path& directory, const model::Run& run);
+
 // Points the link `latest` beside the directory at it.
 void mark_latest(const fs::path& directory);
 

@@ -8,6 +8,7 @@
 #include "dejagnu/long_logs.h"
 #include "judge/cut_off.h"
 #include "judge/matcher.h"
+#include "store/experiments.h"
 #include "store/expectation_uses.h"
 #include "store/record.h"
 #include "store/retention.h"
@@ -100,12 +101,13 @@ void save_run(const Database& database, const model::JudgedRun& judged, const Lo
   intern_transcripts(database, run, logs);
   index_run(database, sequence, judged, ids);
   index_expectations(database, judged);
+  index_blame(database, sequence, run);
   transaction.commit();
   keep_spare_room(database.path());
 }
 
 void erase_run(const Database& database, int64_t run) {
-  for (const char* table : {"records", "logs", "run_configurations", "results", "trials"}) {
+  for (const char* table : {"records", "logs", "run_configurations", "results", "trials", "blamed", "stressed"}) {
     Query(database, fmt::format("DELETE FROM {} WHERE run = ?", table).c_str(), run).run();
   }
   Query(database, "DELETE FROM runs WHERE seq = ?", run).run();

@@ -96,6 +96,13 @@ ALTER TABLE results ADD COLUMN transcript INTEGER NOT NULL DEFAULT 0;
 -- The jobs that failed, flaked or failed as expected, which are few among the results.
 CREATE INDEX results_with_failures ON results (run, status, signature, milliseconds, wasted)
   WHERE status BETWEEN 1 AND 3;
+)sql",
+R"sql(
+-- The signatures for which a run's header has an answer of `dejaroc blame`.
+CREATE TABLE blamed (signature TEXT NOT NULL, run INTEGER NOT NULL REFERENCES runs, PRIMARY KEY (signature, run)) WITHOUT ROWID;
+-- The jobs that failed in some of the tries of `dejaroc stress`. `run` keeps a try of each kind.
+CREATE TABLE stressed (run INTEGER NOT NULL REFERENCES runs, file TEXT NOT NULL, toolchain TEXT NOT NULL,
+  board TEXT NOT NULL, failures INTEGER NOT NULL, tries INTEGER NOT NULL);
 )sql"};
 
 // The version that the file is at. Throws if it must not be touched.

@@ -1,3 +1,4 @@
+#include "store/experiments.h"
 #include "store/triage.h"
 
 #include <algorithm>
@@ -192,6 +193,7 @@ class Explainer {
 
     const trends::Onset onset = onset_of(cause, index_.past);
     explained.since = index_.run_at(onset.first);
+    explained.blame = newest_blame(database_, explained.signature, explained.since.started);
     if (onset.without) {
       explained.without = index_.run_at(*onset.without);
       explained.changed = judge::without_effects(

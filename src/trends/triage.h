@@ -37,6 +37,8 @@ struct ExplainedCause {
   std::optional<DatedRun> without;
   std::vector<model::Difference> changed;
   DatedRun last_seen;
+  // From the newest of its runs that was blamed.
+  sys::Strings blame;
   // From the entries that cover its failures.
   std::string owner;
   std::string bug;
