@@ -10,7 +10,7 @@ namespace {
 using Kind = FileState::Kind;
 
 // These ask the processor, the clock or chance, and no file shows that.
-constexpr std::array kUnsteadyWords = {"-m*=native",        "-flto",      "-flto=*",
+constexpr std::array kUnsteadyWords = {"*-m*=native*", "-xHost", "*.[gp]ch",        "-flto",      "-flto=*",
                                        "*--build-id=uuid*", "--coverage", "-ftest-coverage",
                                        "-ftime-*",          "c*-header",  "--output-pch*"};
 constexpr std::array kHarmlessDevices = {"/dev/null", "/dev/zero", "/dev/tty", "/dev/urandom", "/dev/random"};
@@ -49,8 +49,10 @@ Footprint::Trace* Footprint::note(const std::string& path, Depth depth) {
   if (is_about_own_process(path)) return nullptr;
   const auto [found, is_new] = traces_.try_emplace(tidy(path));
   Trace& trace = found->second;
-  if (!is_new && (trace.changed || depth <= trace.depth)) return &trace;
-  trace = {depth, states_.of(path, depth)};
+  // mkdir -p changes nothing in a directory that is there.
+  const bool is_own = trace.changed && trace.before.kind != Kind::directory;
+  if (!is_new && (is_own || depth <= trace.depth)) return &trace;
+  trace = {depth, states_.of(path, depth), trace.changed};
   if (depth == Depth::contents && trace.before.kind == Kind::other) doubt("it opened " + path);
   if (trace.before.tells_time) doubt(path + " asks for the time");
   return &trace;
@@ -114,6 +116,9 @@ Entry Footprint::conclude(std::string messages, double seconds) {
   }
   // The product comes first, whatever its name.
   std::ranges::sort(entry.outputs, {}, &Entry::Output::path);
+  for (const auto& [name, value] : build_.variables) {
+    if (sys::contains(value, "=native")) doubt(name + " asks for this processor");
+  }
   if (entry.outputs.empty()) doubt("it made no file");
   for (const auto& name : temporaries) {
     if (name.size() >= kShortestTemporary && mentions(entry, name))

@@ -46,6 +46,7 @@ class CachedBuild {
       if (kept && verifies) {
         const auto difference =
             traced->status == 0 ? first_difference(*kept, entry, build_) : "the exit status";
+        if (difference) store_.forget(exact_key_.empty() ? general_key_.value_or("") : exact_key_);
         note(difference ? kDiffers : kSame, difference.value_or(""));
       } else if (kept || !footprint.reason_for_doubt().empty()) {
         note(kNotKept, kept ? "its entry could not be restored" : footprint.reason_for_doubt());
@@ -90,6 +91,8 @@ int main(int argc, char** argv) {
   if (argc <= kOwnWords) return 2;
   const mode_t mask = umask(0);
   umask(mask);
+  // It may have been deleted since the run began.
+  mkdir(argv[1], S_IRWXU);
   cache::Build build{.argv = {argv + kOwnWords, argv + argc}, .tree = argv[2], .umask = mask};
   try {
     build.variables = sys::own_variables();

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "sys/files.h"
 
@@ -30,6 +31,10 @@ std::optional<Entry> Store::find(const std::string& key, const Build& build) con
     return entry;
   }
   return std::nullopt;
+}
+
+void Store::forget(const std::string& key) const {
+  for (int variant = 0; variant < kVariants; ++variant) unlink(file_of(key, variant).c_str());
 }
 
 size_t Store::put(const std::string& key, const Entry& entry) const {

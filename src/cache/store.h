@@ -14,6 +14,7 @@ class Store {
 
   // An entry under this key that still holds. Finding it counts as a use.
   std::optional<Entry> find(const std::string& key, const Build& build) const;
+  void forget(const std::string& key) const;
   // Returns the bytes that it took. Throws if it cannot be written.
   size_t put(const std::string& key, const Entry& entry) const;
   // If the files take more than this on the disk, removes those that were used least recently.

@@ -200,6 +200,8 @@ void note_program(pid_t process, Footprint& footprint) {
   }
   const std::string command = sys::read_file(fmt::format("/proc/{}/cmdline", process));
   const auto words = sys::split(command, '\0');
+  // That is the path in a script's first line.
+  if (words[0].starts_with('/')) footprint.see(std::string(words[0]), Depth::contents);
   footprint.start({words.begin(), words.end()});
 }
 

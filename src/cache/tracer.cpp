@@ -59,21 +59,32 @@ bool note_stop(pid_t process, int event, Footprint& footprint) try {
   if (event == PTRACE_EVENT_EXEC) note_program(process, footprint);
   if (event != PTRACE_EVENT_SECCOMP) return true;
   __ptrace_syscall_info info{};
-  if (ptrace(PTRACE_GET_SYSCALL_INFO, process, sizeof info, &info) < 0)
-    sys::fail_errno("follow", "the compiler");
+  if (ptrace(PTRACE_GET_SYSCALL_INFO, process, sizeof info, &info) < 0) return errno == ESRCH;
   return note_call({process, info.arch, info.seccomp.nr, std::to_array(info.seccomp.args)}, footprint);
 } catch (const std::exception& error) {
   footprint.doubt(error.what());
   return true;
 }
 
-// Until the last of the build's processes has ended.
-std::optional<int> follow(pid_t child, Footprint& footprint) {
+// 0 once only processes are left that have let go of the terminal, for which a plain build would not wait.
+pid_t next_event(bool child_is_alive, const std::future<std::string>& messages, int& status) {
+  if (child_is_alive) return waitpid(-1, &status, __WALL);
+  while (true) {
+    if (const pid_t process = waitpid(-1, &status, __WALL | WNOHANG); process != 0) return process;
+    if (messages.wait_for(std::chrono::milliseconds(1)) == std::future_status::ready) return 0;
+  }
+}
+
+std::optional<int> follow(pid_t child, const std::future<std::string>& messages, Footprint& footprint) {
   std::set<pid_t> alive = {child};
   int child_status = 0;
   bool traceable = true;
   int status = 0;
-  for (pid_t process = 0; (process = waitpid(-1, &status, __WALL)) > 0;) {
+  for (pid_t process = 0; (process = next_event(alive.contains(child), messages, status)) >= 0;) {
+    if (process == 0) {
+      footprint.doubt("it left a process running");
+      break;
+    }
     if (!WIFSTOPPED(status)) {
       if (WIFSIGNALED(status)) footprint.doubt("one of its processes was killed");
       if (process == child) child_status = status;
@@ -112,7 +123,7 @@ std::optional<TracedBuild> trace(const Build& build, Footprint& footprint) {
   const pid_t child = start_traced(build, sys::Fd(ends[1]));
   if (child == 0) return std::nullopt;
   auto messages = std::async(std::launch::async, pass_on, std::cref(terminal));
-  const std::optional<int> status = follow(child, footprint);
+  const std::optional<int> status = follow(child, messages, footprint);
   if (!status) return std::nullopt;
   TracedBuild traced{*status, messages.get(),
                      std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};

@@ -90,6 +90,8 @@ constexpr auto names_of(Account /*tag*/) { return std::array{"runner", "sum-and-
 
 // How the cause of a Tcl error begins.
 inline constexpr std::string_view kTclError = "Tcl error: ";
+// And that of a failure under --verify-cache.
+inline constexpr std::string_view kCacheDiffers = "the build cache and the compiler differ in ";
 
 // One runtest process for a job, as facts. What they mean is for the judge to say.
 struct Attempt {

@@ -17,6 +17,7 @@
 #include "runner/sandbox.h"
 #include "runner/sanitizers.h"
 #include "sys/clock.h"
+#include "sys/hash.h"
 #include "sys/machine.h"
 #include "sys/mapped_file.h"
 #include "sys/signals.h"
@@ -43,13 +44,19 @@ double to_milliseconds(double seconds) { return std::round(seconds * 1000) / 100
 
 std::string cascade_cause() { return fmt::format("cut short after {} timeouts in a row", kCascadeLength); }
 
+// What a launcher started may outlive it, and must then not find the next attempt's files at its own paths.
+std::string purpose_of(const RunContext& context, const Assignment& assignment) {
+  const bool is_steady = context.settings.launcher.empty() || context.builds.is_on();
+  return is_steady ? label_of(assignment.job->key) : sys::random_hex(16);
+}
+
 class RunningAttempt : public AttemptTask {
  public:
   RunningAttempt(const RunContext& context, const Assignment& assignment, const OnActivity& on_activity)
       : context_(context),
         assignment_(assignment),
         on_activity_(on_activity),
-        sandbox_(context.settings, context.scratch_root, label_of(assignment.job->key),
+        sandbox_(context.settings, context.scratch_root, purpose_of(context, assignment),
                  assignment.placement.visible),
         launch_{assignment.job->key,
                 assignment.placement.visible,

@@ -42,6 +42,7 @@ BuildCache::BuildCache(const CacheOptions& options, const model::Settings& setti
   if (!settings.launcher.empty()) return;
   try {
     directory_ = make_private(own_directory());
+    chmod(directory_.c_str(), S_IRWXU);
   } catch (const sys::Error& error) {
     complaint_ =
         fmt::format("The build cache is off: {}. Name a place for it with --cache-dir.", error.what());
@@ -71,7 +72,7 @@ void BuildCache::account_for(const fs::path& scratch, model::Attempt& attempt) {
     attempt.failures.push_back(
         {.kind = model::Kind::build,
          .position = static_cast<int>(attempt.checks.size()),
-         .cause = "the build cache and the compiler differ in " + fs::path(rest).filename().native()});
+         .cause = std::string(model::kCacheDiffers) + fs::path(rest).filename().native()});
   }
   if (added_since_trim_ > limit_ / 10 && added_since_trim_.exchange(0) > 0)
     cache::Store(directory_).trim(limit_);

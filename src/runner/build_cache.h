@@ -25,6 +25,7 @@ class BuildCache {
   // Brings the cache within its limit.
   ~BuildCache();
 
+  bool is_on() const { return !directory_.empty(); }
   // The words to put before a compiler in this attempt's directory; none if the cache is off.
   sys::Strings words_for(const fs::path& scratch) const;
   // Adds to the attempt what became of its builds. Any thread may call it.

@@ -31,7 +31,6 @@ error_code errno_unless(bool succeeded) {
 // Boost's bind_fd cannot do this, since in 1.81 it lacks a return.
 bool isolate(const Isolation& isolation) {
   if (setsid() < 0) return false;
-  for (int signal = 1; signal < NSIG; ++signal) (void)std::signal(signal, SIG_DFL);
   // Either may have the number that the other is about to get.
   const int output = fcntl(isolation.output, F_DUPFD, kLifeline + 1);
   const int lifeline = fcntl(isolation.lifeline, F_DUPFD, kLifeline + 1);
@@ -55,6 +54,9 @@ struct Prepare {
 
   error_code on_exec_setup(Launcher& launcher, const auto& /*program*/, const auto& /*argv*/) const {
     if (request.isolation && !isolate(*request.isolation)) return errno_unless(false);
+    for (int signal = 1; signal < NSIG; ++signal) {
+      if (std::signal(signal, SIG_DFL) == SIG_IGN && !request.isolation) (void)std::signal(signal, SIG_IGN);
+    }
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -69,8 +71,29 @@ struct Prepare {
 
 struct TraceMe {
   static error_code on_exec_setup(const auto&... /*anything*/) {
+    // Before the exec, a signal would stop it for a parent that cannot answer yet.
+    sigset_t others;
+    sigfillset(&others);
+    sigdelset(&others, SIGTRAP);
+    sigprocmask(SIG_SETMASK, &others, nullptr);
     return errno_unless(ptrace(PTRACE_TRACEME, 0, nullptr, nullptr) == 0);
   }
+};
+
+// None of our handlers may run in a child that shares our memory.
+class BlockedSignals {
+ public:
+  BlockedSignals() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before_);
+  }
+  BlockedSignals(const BlockedSignals&) = delete;
+  BlockedSignals& operator=(const BlockedSignals&) = delete;
+  ~BlockedSignals() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
 };
 
 pid_t launch_with(const Launch& request, const auto&... initializers) {
@@ -88,6 +111,7 @@ pid_t launch_with(const Launch& request, const auto&... initializers) {
   boost::asio::io_context context;
   error_code error;
   try {
+    const BlockedSignals blocked;
     launcher(context.get_executor(), error, program, std::span(request.argv).subspan(1), Prepare{request},
              initializers...)
         .detach();

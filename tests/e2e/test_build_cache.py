@@ -214,6 +214,7 @@ def test_the_compilers_messages_come_back(ws):
         "date >/dev/null",
         'echo >>"$HARD_STATE/calls"',
         "setsid true",
+        "(sleep 400 >/dev/null 2>&1 &)",
     ],
 )
 def test_when_in_doubt_it_builds(ws, case):
@@ -254,8 +255,18 @@ def test_verifying_finds_what_no_key_can_see(ws):
     wrapper.write_text('#!/bin/bash\nexec gcc -DVALUE=$$ "$@"\n')
     wrapper.chmod(0o755)
     run(ws, toolchain=f"mine={wrapper}")
-    assert run(ws, "--verify-cache", toolchain=f"mine={wrapper}", exit=1) == ["differs"]
+    assert run(ws, "--verify-cache", "--retries", 2, toolchain=f"mine={wrapper}", exit=1) == ["differs"]
     assert "the build cache and the compiler differ in one" in ws.call("report", exit=1)
+    assert run(ws, toolchain=f"mine={wrapper}") == ["kept"]
+
+
+def test_the_same_front_program_in_another_installation_is_another_compiler(ws):
+    for number in "23":
+        script(ws.root / number / "cc", 'cd "${0%/*}"; flags=$(cat "$(pwd -P)/flags"); cd "$OLDPWD"; exec gcc $flags "$@"')
+        (ws.root / number / "flags").write_text(f"-DVALUE={number}")
+        (ws.root / "current").unlink(missing_ok=True)
+        (ws.root / "current").symlink_to(number)
+        assert (run(ws, toolchain=f"mine={ws.root}/current/cc"), value(ws)) == (["kept"], number)
 
 
 def test_the_cache_is_private_keeps_its_limit_and_can_be_moved(ws):
