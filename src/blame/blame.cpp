@@ -39,15 +39,19 @@ void add(std::vector<Blame>& all, Blame one) {
 }
 
 // The jobs have one toolchain and board, and the quickest comes first.
-void blame_jobs(const model::JobResults& jobs, const Origin& good, const Origin& bad, const live::ExecutionOptions& execution,
-                const Laboratory::OnTrial& on_trial, std::vector<Blame>& all) {
+void blame_jobs(const model::JobResults& jobs, const Origin& good, const Origin& bad,
+                const live::ExecutionOptions& execution, const Laboratory::OnTrial& on_trial,
+                std::vector<Blame>& all) {
   const Sides sides(good, bad, jobs[0]->key());
   const Laboratory laboratory(sides, bad.judged->run, jobs, execution, on_trial);
-  const Lab lab = [&](const std::vector<Request>& requests, Counts& counts) { laboratory.carry_out(requests, counts); };
+  const Lab lab = [&](const std::vector<Request>& requests, Counts& counts) {
+    laboratory.carry_out(requests, counts);
+  };
   const Circumstances circumstances{sides.differing(), sides.doubt_of_good(), sides.doubt_of_bad(),
                                     [&](size_t job) { return went_well(good.judged, jobs[job]->key()); }};
   std::map<std::string, std::vector<size_t>> causes;
-  for (size_t job = 0; job < jobs.size(); ++job) causes[jobs[job]->leading_failure()->signature].push_back(job);
+  for (size_t job = 0; job < jobs.size(); ++job)
+    causes[jobs[job]->leading_failure()->signature].push_back(job);
   for (const auto& [signature, places] : causes) {
     Counts counts;
     for (const Answer& answer : inquire(places, circumstances, lab, counts)) {
@@ -59,7 +63,8 @@ void blame_jobs(const model::JobResults& jobs, const Origin& good, const Origin&
       for (const size_t job : answer.jobs) one.jobs.push_back(jobs[job]->key());
       one.bisect = bisect_commands(answer.parts, *bad.judged, one.jobs[0], execution.database);
       for (const auto& [key, count] : counts) {
-        if (sys::has(answer.jobs, key.second) && count.tries() > 0) one.trials.push_back(laboratory.trial_of(key.first, key.second, count));
+        if (sys::has(answer.jobs, key.second) && count.tries() > 0)
+          one.trials.push_back(laboratory.trial_of(key.first, key.second, count));
       }
       add(all, std::move(one));
     }
@@ -83,7 +88,8 @@ std::vector<Blame> find_blame(const Origin& good, const Origin& bad, const live:
   }
   const auto& problems = bad.judged->findings.problems;
   std::ranges::stable_sort(all, {}, [&](const Blame& one) {
-    return std::pair(std::ranges::find(problems, one.signature, &model::Problem::signature), -std::ssize(one.jobs));
+    return std::pair(std::ranges::find(problems, one.signature, &model::Problem::signature),
+                     -std::ssize(one.jobs));
   });
   return all;
 }

@@ -7,8 +7,8 @@
 namespace blame {
 namespace {
 
-// A job that fails by chance, at any rate, fails this often on one side and passes this often on the other once
-// in a thousand times at most.
+// A job that fails by chance, at any rate, fails this often on one side and passes this often on the other
+// once in a thousand times at most.
 constexpr int kSteadyTries = 5;
 constexpr int kTriesPerRound = 10;
 constexpr int kMostTriesToSeeIt = 50;
@@ -36,9 +36,11 @@ class Inquiry {
     if (!found) return unknown(doubt_);
     Answer answer{.kind = Answer::Kind::parts, .parts = *found};
     units.clear();
-    std::ranges::copy_if(kLibraries, std::back_inserter(units), [&](Parts one) { return (one & *found) != 0; });
+    std::ranges::copy_if(kLibraries, std::back_inserter(units),
+                         [&](Parts one) { return (one & *found) != 0; });
     if (units.size() > 1) answer.parts = smallest(*found & ~kRuntime, units).value_or(*found);
-    if (const Result rest = settle(all_ & ~answer.parts); rest != Result::unclear) answer.cures = rest == Result::passes;
+    if (const Result rest = settle(all_ & ~answer.parts); rest != Result::unclear)
+      answer.cures = rest == Result::passes;
     if (!is_steady_) {
       const Count& bad = count(all_);
       answer.remark = fmt::format("it fails in only {} of {} tries", bad.failed, bad.tries());
@@ -56,7 +58,8 @@ class Inquiry {
     for (const Parts unit : units_of(answer.parts)) requests.push_back({answer.parts & ~unit, jobs});
     lab_(requests, counts_);
     std::erase_if(jobs, [&](size_t job) {
-      return (is_machine && !circumstances_.was_good(job)) || std::ranges::any_of(requests, [&](const Request& request) {
+      return (is_machine && !circumstances_.was_good(job)) ||
+             std::ranges::any_of(requests, [&](const Request& request) {
                const Count& one = counts_[{request.mix, job}];
                return (request.mix == answer.parts ? one.failed : one.passed) != one.tries();
              });
@@ -69,7 +72,8 @@ class Inquiry {
 
   static std::vector<Parts> units_of(Parts parts) {
     std::vector<Parts> units;
-    for (; parts != 0; parts &= parts - 1) units.push_back(1U << static_cast<unsigned>(std::countr_zero(parts)));
+    for (; parts != 0; parts &= parts - 1)
+      units.push_back(1U << static_cast<unsigned>(std::countr_zero(parts)));
     return units;
   }
 
@@ -81,31 +85,37 @@ class Inquiry {
       const bool is_asked = std::ranges::count(requests, mix, &Request::mix) > 0;
       const Count& so_far = count(mix);
       const bool is_futile = so_far.unclear > 0 && so_far.unclear == so_far.tries();
-      if (so_far.tries() < tries && !is_asked && !is_futile) requests.push_back({mix, {job_}, tries - so_far.tries()});
+      if (so_far.tries() < tries && !is_asked && !is_futile)
+        requests.push_back({mix, {job_}, tries - so_far.tries()});
     }
     if (!requests.empty()) lab_(requests, counts_);
   }
 
   std::string why_unclear(Parts mix) {
     const Count& one = count(mix);
-    return one.remark.empty() ? fmt::format("it fails in {} of {} tries", one.failed, one.tries()) : one.remark;
+    return one.remark.empty() ? fmt::format("it fails in {} of {} tries", one.failed, one.tries())
+                              : one.remark;
   }
 
   // Nothing if the bad side fails and the good one does not, so that the search can begin.
   std::optional<Answer> confirm_ends() {
     try_up_to({all_, 0}, kSteadyTries);
-    for (int tries = kTriesPerRound; count(all_).passed > 0 && count(all_).failed < kFailuresForARate && tries <= kMostTriesToSeeIt;
+    for (int tries = kTriesPerRound;
+         count(all_).passed > 0 && count(all_).failed < kFailuresForARate && tries <= kMostTriesToSeeIt;
          tries += kTriesPerRound)
       try_up_to({all_}, tries);
     const Count& bad = count(all_);
-    const auto flaky = [](const char* remark) { return Answer{.kind = Answer::Kind::flaky, .remark = remark}; };
+    const auto flaky = [](const char* remark) {
+      return Answer{.kind = Answer::Kind::flaky, .remark = remark};
+    };
     if (bad.failed == 0 && bad.passed == 0) return unknown("the bad side shows nothing here: " + bad.remark);
     if (bad.failed == 0 && !circumstances_.doubt_of_bad.empty())
       return unknown("the bad side passes here, but " + circumstances_.doubt_of_bad);
     is_steady_ = bad.passed == 0;
     if (is_steady_ && bad.unclear > 0) return unknown("the bad side does not always show it: " + bad.remark);
     if (!is_steady_ && all_ == 0) return flaky("and nothing differs from the good side");
-    if (!is_steady_ && bad.failed < kFailuresForARate) return flaky("which is too seldom to test the changes");
+    if (!is_steady_ && bad.failed < kFailuresForARate)
+      return flaky("which is too seldom to test the changes");
     if (!is_steady_) needed_ = repro::tries_needed(rate_of(bad).interval().low) + bad.tries();
     if (settle(0) == Result::passes) return std::nullopt;
 
@@ -113,11 +123,14 @@ class Inquiry {
     try_up_to({all_, 0}, 2 * kTriesPerRound);
     const Count& good = count(0);
     if (rate_of(good).interval().high < rate_of(bad).interval().low)
-      return unknown(fmt::format("the good side fails too, if only in {} of {} tries", good.failed, good.tries()));
+      return unknown(
+          fmt::format("the good side fails too, if only in {} of {} tries", good.failed, good.tries()));
     is_steady_ = bad.passed == 0 && good.passed == 0;
     if (!is_steady_) return flaky("and the good side fails too");
-    if (!circumstances_.doubt_of_good.empty()) return unknown("the good side fails too, but " + circumstances_.doubt_of_good);
-    if (!circumstances_.was_good(job_)) return unknown("the good side fails too, and is not known to have passed this job");
+    if (!circumstances_.doubt_of_good.empty())
+      return unknown("the good side fails too, but " + circumstances_.doubt_of_good);
+    if (!circumstances_.was_good(job_))
+      return unknown("the good side fails too, and is not known to have passed this job");
     return Answer{.kind = Answer::Kind::machine};
   }
 
@@ -153,8 +166,9 @@ class Inquiry {
   bool is_spared_by(Parts mix, Parts unit) {
     if (settle(mix & ~unit) == Result::passes) return true;
     if (doubt_.empty()) {
-      doubt_ = fmt::format("it fails with the new {}; with only the new {}, {}", sys::join(names_in(mix), " and "),
-                           sys::join(names_in(mix & ~unit), " and "), why_unclear(mix & ~unit));
+      doubt_ =
+          fmt::format("it fails with the new {}; with only the new {}, {}", sys::join(names_in(mix), " and "),
+                      sys::join(names_in(mix & ~unit), " and "), why_unclear(mix & ~unit));
     }
     return false;
   }
@@ -172,7 +186,8 @@ class Inquiry {
 
 }  // namespace
 
-std::vector<Answer> inquire(const std::vector<size_t>& jobs, const Circumstances& circumstances, const Lab& lab, Counts& counts) {
+std::vector<Answer> inquire(const std::vector<size_t>& jobs, const Circumstances& circumstances,
+                            const Lab& lab, Counts& counts) {
   std::vector<Answer> answers;
   for (std::vector<size_t> open = jobs; !open.empty();) {
     Inquiry inquiry(circumstances, lab, counts);

@@ -51,6 +51,7 @@ struct Circumstances {
 };
 
 // `jobs` failed in the same way, and the quickest comes first. Each is in one of the answers.
-std::vector<Answer> inquire(const std::vector<size_t>& jobs, const Circumstances& circumstances, const Lab& lab, Counts& counts);
+std::vector<Answer> inquire(const std::vector<size_t>& jobs, const Circumstances& circumstances,
+                            const Lab& lab, Counts& counts);
 
 }  // namespace blame

@@ -11,7 +11,8 @@ class Laboratory {
   using OnTrial = std::function<void(const model::Trial&)>;
 
   // Requests name jobs by their places in `jobs`.
-  Laboratory(const Sides& sides, const model::Run& bad, model::JobResults jobs, live::ExecutionOptions execution, OnTrial on_trial);
+  Laboratory(const Sides& sides, const model::Run& bad, model::JobResults jobs,
+             live::ExecutionOptions execution, OnTrial on_trial);
 
   // See Lab.
   void carry_out(const std::vector<Request>& requests, Counts& counts) const;

@@ -20,7 +20,8 @@ std::set<std::string> names_in_either(const Trees& trees) {
   for (const fs::path& tree : {trees.good, trees.bad}) {
     std::error_code absent;
     if (tree.empty()) continue;
-    for (const auto& entry : fs::directory_iterator(tree / "lib", absent)) names.insert(entry.path().filename());
+    for (const auto& entry : fs::directory_iterator(tree / "lib", absent))
+      names.insert(entry.path().filename());
   }
   return names;
 }
@@ -36,7 +37,8 @@ Parts differing_libraries(const Trees& trees) {
   Parts differing = 0;
   for (const auto& name : names_in_either(trees)) {
     const Parts part = part_of(name);
-    if ((differing & part) == 0 && sys::contains(name, ".so") && digest(trees.good, name) != digest(trees.bad, name))
+    if ((differing & part) == 0 && sys::contains(name, ".so") &&
+        digest(trees.good, name) != digest(trees.bad, name))
       differing |= part;
   }
   return differing;
@@ -46,7 +48,8 @@ void link_libraries(const Trees& trees, Parts new_parts, const fs::path& directo
   sys::make_directories(directory);
   for (const auto& name : names_in_either(trees)) {
     const fs::path& tree = (new_parts & part_of(name)) != 0 ? trees.bad : trees.good;
-    if (!tree.empty() && fs::exists(tree / "lib" / name)) fs::create_symlink(tree / "lib" / name, directory / name);
+    if (!tree.empty() && fs::exists(tree / "lib" / name))
+      fs::create_symlink(tree / "lib" / name, directory / name);
   }
 }
 

@@ -16,8 +16,8 @@ Parts differing_libraries(const Trees& trees);
 // Fills `directory` with links to each library in the tree that the mix takes it from.
 void link_libraries(const Trees& trees, Parts new_parts, const fs::path& directory);
 
-// A wrapper or an RPATH may overrule LD_LIBRARY_PATH. Throws if the debugger then loads one of the `differing`
-// libraries from the wrong tree.
+// A wrapper or an RPATH may overrule LD_LIBRARY_PATH. Throws if the debugger then loads one of the
+// `differing` libraries from the wrong tree.
 void require_libraries(const Trees& trees, Parts new_parts, Parts differing, const fs::path& debugger,
                        const sys::Variables& variables);
 

@@ -11,7 +11,8 @@ namespace blame {
 std::string finding_of(const Answer& answer, const Sides& sides, const Count& bad);
 
 // Each is to be run in the guilty part's repository.
-sys::Strings bisect_commands(Parts parts, const model::JudgedRun& bad, const model::JobKey& job, const fs::path& database);
+sys::Strings bisect_commands(Parts parts, const model::JudgedRun& bad, const model::JobKey& job,
+                             const fs::path& database);
 
 std::string trial_line(const model::Trial& trial);
 std::string blame_text(const std::vector<model::Blame>& all, const report::Style& style);

@@ -30,7 +30,8 @@ constexpr auto kFacts = std::to_array<FactsOfPart>({
 
 // Null for the environment, to which the rest belongs.
 const FactsOfPart* part_with(const std::string& fact) {
-  const auto* found = std::ranges::find_if(kFacts, [&](const auto& one) { return sys::glob_matches(one.names, fact); });
+  const auto* found =
+      std::ranges::find_if(kFacts, [&](const auto& one) { return sys::glob_matches(one.names, fact); });
   return found == kFacts.end() ? nullptr : found;
 }
 
@@ -48,7 +49,8 @@ DividedVariables divided_variables(const Settings& settings) {
   DividedVariables divided;
   for (const auto& [name, value] : host::attempt_variables(settings)) {
     std::array<sys::Strings, 2> places;
-    for (const auto place : sys::split(value, ':')) places.at(lies_in(place, settings.rocm) ? 0 : 1).emplace_back(place);
+    for (const auto place : sys::split(value, ':'))
+      places.at(lies_in(place, settings.rocm) ? 0 : 1).emplace_back(place);
     if (!places[0].empty()) divided.of_tree[name] = sys::join(places[0], ":");
     if (!places[1].empty()) divided.rest[name] = sys::join(places[1], ":");
   }
@@ -81,7 +83,8 @@ void pin_compilers(Settings& settings) {
 }
 
 auto flags_of(auto& settings) {
-  return std::tie(settings.cflags, settings.runtest_args, settings.check_type, settings.timeout, settings.file_timeout);
+  return std::tie(settings.cflags, settings.runtest_args, settings.check_type, settings.timeout,
+                  settings.file_timeout);
 }
 
 // The variables that the bad side gets here, and that the good run is on record not to have had.
@@ -94,7 +97,8 @@ sys::Strings variables_since(const model::Run& good, const Settings& bad) {
   }
   sys::Strings added;
   for (const auto& [name, value] : host::attempt_variables(bad)) {
-    if (is_surveyed(good) && model::scope_of_variable(name) == model::Scope::tested && !sys::has(had, name)) added.push_back(name);
+    if (is_surveyed(good) && model::scope_of_variable(name) == model::Scope::tested && !sys::has(had, name))
+      added.push_back(name);
   }
   return added;
 }
@@ -114,21 +118,26 @@ repro::LocalSetup good_setup(const Origin& good, const Settings& bad, const std:
   local.unset_variables = variables_since(good.judged->run, bad);
 
   // The good run may know its compilers under another name.
-  const sys::Variables variables = host::attempt_variables({.rocm = places.rocm.empty() && is_own ? there.rocm : places.rocm});
+  const sys::Variables variables =
+      host::attempt_variables({.rocm = places.rocm.empty() && is_own ? there.rocm : places.rocm});
   const auto named = host::name_toolchains(local.toolchains, variables);
   const auto& choices = !named.empty() ? named : there.toolchains;
   const auto same = std::ranges::find(choices, toolchain, &model::Toolchain::name);
-  const model::Toolchain* chosen = same != choices.end() ? &*same : choices.size() == 1 ? choices.data() : nullptr;
+  const model::Toolchain* chosen = same != choices.end() ? &*same
+                                   : choices.size() == 1 ? choices.data()
+                                                         : nullptr;
   const bool is_standard = toolchain == "gcc" || toolchain == "llvm";
   if (named.empty() && !is_own && is_standard) return local;
-  if (chosen == nullptr || (named.empty() && (!is_own || !host::program_of(chosen->cc, variables)))) chosen = bad.toolchains.data();
+  if (chosen == nullptr || (named.empty() && (!is_own || !host::program_of(chosen->cc, variables))))
+    chosen = bad.toolchains.data();
   local.toolchains = {fmt::format("{}={}:{}:{}", toolchain, chosen->cc, chosen->cxx, chosen->fortran)};
   return local;
 }
 
 Parts named_parts(const repro::LocalSetup& local) {
   return (local.places.debugger.empty() ? 0 : kDebugger) | (local.places.suite.empty() ? 0 : kSuite) |
-         (local.toolchains.empty() ? 0 : kCompiler) | (local.places.rocm.empty() ? 0 : kDebugger | kSuite | kCompiler | kRuntime);
+         (local.toolchains.empty() ? 0 : kCompiler) |
+         (local.places.rocm.empty() ? 0 : kDebugger | kSuite | kCompiler | kRuntime);
 }
 
 std::string short_version(const std::string& banner) {
@@ -137,7 +146,9 @@ std::string short_version(const std::string& banner) {
 }
 
 std::string arrow(const std::string& before, const std::string& after) {
-  return before == after ? "" : fmt::format("{} -> {}", before.empty() ? "none" : before, after.empty() ? "none" : after);
+  return before == after
+             ? ""
+             : fmt::format("{} -> {}", before.empty() ? "none" : before, after.empty() ? "none" : after);
 }
 
 }  // namespace
@@ -165,13 +176,16 @@ Sides::Sides(const Origin& good, const Origin& bad, const model::JobKey& job) {
   for (const auto& difference : good_plan.differences) {
     const FactsOfPart* of = part_with(difference.what);
     const Parts part = of == nullptr ? kEnvironment : of->part;
-    if (good.judged == nullptr || difference.scope != model::Scope::tested || (part & named_parts(good.local)) != 0) continue;
+    if (good.judged == nullptr || difference.scope != model::Scope::tested ||
+        (part & named_parts(good.local)) != 0)
+      continue;
     lost_ |= part & ~kEnvironment & ~kFlags;
     if (!doubt_of_good_.empty()) continue;
     doubt_of_good_ = "here it differs from its run in " + describe(difference);
     if (of != nullptr && *of->cure != '\0') doubt_of_good_ += fmt::format("; give {}", of->cure);
   }
-  if (doubt_of_good_.empty() && good.judged != nullptr && (!good_plan.withheld.empty() || !is_surveyed(good.judged->run)))
+  if (doubt_of_good_.empty() && good.judged != nullptr &&
+      (!good_plan.withheld.empty() || !is_surveyed(good.judged->run)))
     doubt_of_good_ = "not all of its run's settings are known or applied";
   pin_compilers(good_.settings);
   pin_compilers(bad_.settings);
@@ -188,7 +202,8 @@ void Sides::find_differing() {
   }
   for (const model::Run* side : {&good_, &bad_}) {
     for (const auto& fact : side->survey) {
-      if (const FactsOfPart* of = part_with(fact.name); of != nullptr && !fact.doubt.empty()) unlike |= of->part;
+      if (const FactsOfPart* of = part_with(fact.name); of != nullptr && !fact.doubt.empty())
+        unlike |= of->part;
     }
   }
   // HIP's headers count as the runtime's there, and go with the compiler here.
@@ -197,11 +212,13 @@ void Sides::find_differing() {
     const model::Toolchain& toolchain = side.toolchains.at(0);
     return std::tie(toolchain.cc, toolchain.cxx, toolchain.fortran, side.hip_compiler, side.rocm);
   };
-  const Parts moved = (good.debugger != bad.debugger ? kDebugger : 0) | (good.suite != bad.suite ? kSuite : 0) |
+  const Parts moved = (good.debugger != bad.debugger ? kDebugger : 0) |
+                      (good.suite != bad.suite ? kSuite : 0) |
                       (compilers(good) != compilers(bad) ? kCompiler : 0);
   differing_ = (moved & unlike) | differing_libraries({good.rocm, bad.rocm});
   if (flags_of(good) != flags_of(bad)) differing_ |= kFlags;
-  if (without_repeats(divided_variables(good).rest) != without_repeats(divided_variables(bad).rest)) differing_ |= kEnvironment;
+  if (without_repeats(divided_variables(good).rest) != without_repeats(divided_variables(bad).rest))
+    differing_ |= kEnvironment;
   differing_ &= ~lost_;
 }
 
@@ -209,13 +226,16 @@ model::Run Sides::mix(Parts new_parts, const fs::path& directory) const {
   model::Run run = bad_;
   if (new_parts == differing_ && differing_ != 0) return run;
   new_parts |= lost_;
-  const auto side = [&](Parts part) -> const Settings& { return ((new_parts & part) != 0 ? bad_ : good_).settings; };
+  const auto side = [&](Parts part) -> const Settings& {
+    return ((new_parts & part) != 0 ? bad_ : good_).settings;
+  };
   Settings& settings = run.settings;
   settings.debugger = side(kDebugger).debugger;
   settings.suite = side(kSuite).suite;
   flags_of(settings) = flags_of(side(kFlags));
   const Settings& compiler = side(kCompiler);
-  std::tie(settings.toolchains, settings.hip_compiler, settings.rocm) = std::tie(compiler.toolchains, compiler.hip_compiler, compiler.rocm);
+  std::tie(settings.toolchains, settings.hip_compiler, settings.rocm) =
+      std::tie(compiler.toolchains, compiler.hip_compiler, compiler.rocm);
 
   sys::Variables variables = divided_variables(compiler).of_tree;
   const Trees trees{good_.settings.rocm, bad_.settings.rocm};
@@ -237,7 +257,8 @@ model::Run Sides::mix(Parts new_parts, const fs::path& directory) const {
   for (const auto& [name, value] : host::attempt_variables(bad_.settings)) {
     if (!variables.contains(name)) settings.unset_variables.push_back(name);
   }
-  if (libraries != 0) require_libraries(trees, new_parts, libraries, settings.debugger, host::tool_variables(settings));
+  if (libraries != 0)
+    require_libraries(trees, new_parts, libraries, settings.debugger, host::tool_variables(settings));
   return run;
 }
 
@@ -246,11 +267,12 @@ std::string Sides::change_in(Parts part) const {
   const Settings& bad = bad_.settings;
   sys::Strings changes;
   if (part == kDebugger) {
-    changes = {arrow(short_version(good_.environment.debugger_version), short_version(bad_.environment.debugger_version)),
+    changes = {arrow(short_version(good_.environment.debugger_version),
+                     short_version(bad_.environment.debugger_version)),
                arrow(good.debugger, bad.debugger)};
   } else if (part == kCompiler) {
-    changes = {arrow(good.toolchains[0].version, bad.toolchains[0].version), arrow(good.toolchains[0].cc, bad.toolchains[0].cc),
-               arrow(good.rocm, bad.rocm)};
+    changes = {arrow(good.toolchains[0].version, bad.toolchains[0].version),
+               arrow(good.toolchains[0].cc, bad.toolchains[0].cc), arrow(good.rocm, bad.rocm)};
   } else if (part == kSuite) {
     changes = {arrow(good.suite, bad.suite)};
   } else if (part == kFlags) {

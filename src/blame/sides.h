@@ -15,8 +15,8 @@ struct Origin {
 // The tools of the good run and of the bad one, under one toolchain, as they are here.
 class Sides {
  public:
-  // With no good run, the good side is the bad one with what `good.local` names. Throws if the bad side's tools
-  // are not here. A part of the good side that is not here, or has changed, is taken from the bad one.
+  // With no good run, the good side is the bad one with what `good.local` names. Throws if the bad side's
+  // tools are not here. A part of the good side that is not here, or has changed, is taken from the bad one.
   Sides(const Origin& good, const Origin& bad, const model::JobKey& job);
 
   Parts differing() const { return differing_; }

@@ -78,7 +78,8 @@ FileState FileStates::of(const std::string& path, Depth depth) const {
   }
   if (depth == Depth::kind) return state;
   // A program finds its other parts from where it really lies.
-  if (std::error_code gone; (info.st_mode & S_IXUSR) != 0) state.text += fmt::format(" at {}", fs::canonical(path, gone));
+  if (std::error_code gone; (info.st_mode & S_IXUSR) != 0)
+    state.text += fmt::format(" at {}", fs::canonical(path, gone));
   const bool is_worth_memo = info.st_size >= kLargeFile && state.is_settled;
   state.text += " " + (is_worth_memo ? remembered_digest(path, state.stamp) : digest_of(path, info.st_size));
   state.tells_time = state.text.ends_with(kTellsTime);

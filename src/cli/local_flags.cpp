@@ -4,15 +4,14 @@
 
 namespace cli {
 
-void LocalFlags::declare(flags::Flags& flags, live::ExecutionOptions& execution, const std::string& toolchain_help) {
+void LocalFlags::declare(flags::Flags& flags, live::ExecutionOptions& execution,
+                         const std::string& toolchain_help) {
   flags.group("Where things are here");
   flags::add_place_flags(flags, local.places);
-  flags.options("--toolchain", "NAME", toolchains, flags::Flags::Many::commas,
-                toolchain_help);
+  flags.options("--toolchain", "NAME", toolchains, flags::Flags::Many::commas, toolchain_help);
   flags.option("--hip-compiler", "CMD", hip_compiler,
                "The compiler of the suite's HIP programs, such as hipcc or amdclang++");
-  flags.option("--launcher", "CMD", launcher,
-               "Put before runtest and the debugger, such as 'srun --gpus 1'");
+  flags.option("--launcher", "CMD", launcher, "Put before runtest and the debugger, such as 'srun --gpus 1'");
   flags::add_pass_env_flag(flags, local.passed_variables);
   flags.option("--scratch", "DIR", execution.scratch,
                "Where the test works (default: TMPDIR); a launcher must see it");
@@ -24,7 +23,8 @@ void LocalFlags::declare(flags::Flags& flags, live::ExecutionOptions& execution,
   flags.may_be_empty("--launcher");
 }
 
-repro::LocalSetup LocalFlags::setup_for(const flags::Flags& flags, model::Provenance provenance, const live::ExecutionOptions& execution) const {
+repro::LocalSetup LocalFlags::setup_for(const flags::Flags& flags, model::Provenance provenance,
+                                        const live::ExecutionOptions& execution) const {
   const auto counts = [&](const char* name) {
     return provenance == model::Provenance::own ? sys::has(flags.typed(), name) : flags.given(name);
   };

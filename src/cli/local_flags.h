@@ -11,7 +11,8 @@ struct LocalFlags {
   void declare(flags::Flags& flags, live::ExecutionOptions& execution, const std::string& toolchain_help);
   // Defaults from variables and the config file describe this machine. They stand in for what a foreign run
   // cannot give, but only a flag that was typed overrules the user's own run.
-  repro::LocalSetup setup_for(const flags::Flags& flags, model::Provenance provenance, const live::ExecutionOptions& execution) const;
+  repro::LocalSetup setup_for(const flags::Flags& flags, model::Provenance provenance,
+                              const live::ExecutionOptions& execution) const;
 
   repro::LocalSetup local;
   sys::Strings toolchains;

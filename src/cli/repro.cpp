@@ -45,7 +45,8 @@ void complain(const std::exception& error) {
   report::print(stderr, fmt::format("dejaroc: error: {}\n", sys::printable_lines(error.what())));
 }
 
-repro::LocalSetup local_setup(const flags::Flags& flags, const Options& options, model::Provenance provenance) {
+repro::LocalSetup local_setup(const flags::Flags& flags, const Options& options,
+                              model::Provenance provenance) {
   repro::LocalSetup local = options.here.setup_for(flags, provenance, options.execution);
   if (flags.given("--cflags")) local.cflags = options.cflags;
   local.board_named = !options.choice.board.empty();
@@ -130,9 +131,12 @@ void open_debugger(const repro::Repro& repro) {
 }
 
 int write_bug_report(const repro::Repro& repro, const Options& options) {
-  const auto say = [&](const std::string& line) { report::print(options.screen(), sys::printable(line) + "\n"); };
+  const auto say = [&](const std::string& line) {
+    report::print(options.screen(), sys::printable(line) + "\n");
+  };
   try {
-    shrink::write_bug_report(repro, {options.shrink, options.time_limit, live::workers_of(options.execution)}, say);
+    shrink::write_bug_report(repro, {options.shrink, options.time_limit, live::workers_of(options.execution)},
+                             say);
     return flags::kFail;
   } catch (const shrink::CannotReplay& error) {
     say(fmt::format("NOT SHRUNK: {}. --script writes a script that runs the whole file.", error.what()));
@@ -164,8 +168,8 @@ int reproduce(const flags::Flags& flags, const Options& options) {
   const int count = options.repeat > 0 ? options.repeat : options.bisect ? bisect_tries(options, target) : 1;
   const bool shrinks = !options.shrink.empty();
   repro::Repro repro(plan, target, options.execution, options.debug || shrinks);
-  const auto until =
-      options.bisect || options.debug || shrinks ? repro::Repro::Until::reproduced : repro::Repro::Until::all_tries;
+  const auto until = options.bisect || options.debug || shrinks ? repro::Repro::Until::reproduced
+                                                                : repro::Repro::Until::all_tries;
   const repro::Tries& tries =
       repro.run(count, until, [&](const repro::Tries& so_far, const repro::RerunResult& rerun_result) {
         if (count > 1)
@@ -180,7 +184,8 @@ int reproduce(const flags::Flags& flags, const Options& options) {
   if (options.format == flags::Format::json)
     report::print(stdout, repro::repro_json(original, target, plan, tries, transcript));
   if (options.debug && !skipped && !tries.interrupted) open_debugger(repro);
-  if (shrinks && tries.rerun_result.outcome == RerunOutcome::reproduced && !tries.interrupted) return write_bug_report(repro, options);
+  if (shrinks && tries.rerun_result.outcome == RerunOutcome::reproduced && !tries.interrupted)
+    return write_bug_report(repro, options);
   if (shrinks) report::print(screen, "There is no failure to shrink.\n");
   return options.bisect ? bisect_code(tries) : plain_code(tries);
 }
@@ -209,8 +214,8 @@ int repro(const flags::Flags& flags, const Options& options) {
 }  // namespace
 
 void add_repro(flags::Flags& program) {
-  flags::Flags& flags =
-      program.subcommand("repro", "Run a failed job again here, debug it, measure it, bisect it or shrink it");
+  flags::Flags& flags = program.subcommand(
+      "repro", "Run a failed job again here, debug it, measure it, bisect it or shrink it");
   auto& options = flags.keep<Options>();
   repro::LocalSetup& local = options.here.local;
   flags.option("RUN", "RUN", options.run,
@@ -239,9 +244,11 @@ void add_repro(flags::Flags& program) {
   flags.option("--repeat", "N", options.repeat, 1, "Measure the failure rate in N tries");
   flags.flag("--bisect", options.bisect,
              "Exit as `git bisect run` wants, after as many tries as the flake rate needs");
-  flags.option("--shrink", "DIR", options.shrink, "Cut the debugger's commands to the fewest that fail, and write a bug report there");
+  flags.option("--shrink", "DIR", options.shrink,
+               "Cut the debugger's commands to the fewest that fail, and write a bug report there");
   flags.option("--time-limit", "S", options.time_limit, 1, "For the cutting (default: 300)");
-  flags.option("-j,--jobs", "N", options.execution.workers, 1, "Workers for the cutting (default: the CPUs that this process may use)");
+  flags.option("-j,--jobs", "N", options.execution.workers, 1,
+               "Workers for the cutting (default: the CPUs that this process may use)");
   flags.option("--out", "DIR", options.execution.out, "Where the repro is kept (default: .dejaroc/runs/ID)");
   flags::add_format_flag(flags, options.format);
   flags.action([&] {

@@ -200,7 +200,9 @@ void Runtest::prepare_pdtrace() const {
 
 fs::path Runtest::build_read_shim() const {
   const auto type = name_of(settings_.check_type);
-  const fs::path source = fs::exists(suite_ / "lib/read1.c") ? suite_ / "lib/read1.c" : sys::data_directory() / "harness/dejagnu/reads.c";
+  const fs::path source = fs::exists(suite_ / "lib/read1.c")
+                              ? suite_ / "lib/read1.c"
+                              : sys::data_directory() / "harness/dejagnu/reads.c";
   fs::path shim = shared_ / "read1.so";
   const std::string compiler =
       sys::find_program("cc", variables_) ? "cc" : sys::shell_words(settings_.toolchains.at(0).cc).at(0);

@@ -43,8 +43,9 @@ void add_selection_flags(Flags& flags, live::RunRequest& request) {
   flags.options("--board", "BOARD", request.selection.boards, Many::repeated,
                 "A target board, such as native-gdbserver; may be repeated (default: unix)");
   flags.option("--failed", "RUN", request.selection.failed_in, "Only the jobs that failed in that run");
-  flags.option_or("--changed", "[REF]", request.selection.changed_since, "HEAD",
-                  "Only the tests that git says were added or edited since REF (default: HEAD), or that use such a file");
+  flags.option_or(
+      "--changed", "[REF]", request.selection.changed_since, "HEAD",
+      "Only the tests that git says were added or edited since REF (default: HEAD), or that use such a file");
   flags.option("--jobs-file", "FILE", request.selection.jobs_file,
                "Only these jobs, in the form that `list --format json` prints");
 }

@@ -120,7 +120,8 @@ void Flags::option(const std::string& name, const std::string& word, double& val
   declared(app_->add_option(name, value, help), word)->check(at_least(0));
 }
 
-void Flags::option_or(const std::string& name, const std::string& word, std::string& value, const std::string& usual, const std::string& help) {
+void Flags::option_or(const std::string& name, const std::string& word, std::string& value,
+                      const std::string& usual, const std::string& help) {
   const auto take = [&value, usual](const std::string& text) { value = text.empty() ? usual : text; };
   declared(app_->add_option_function<std::string>(name, take, help)->expected(0, 1), word);
   may_be_empty(name);

@@ -36,7 +36,8 @@ class Flags {
               const std::string& help);
   void option(const std::string& name, const std::string& word, double& value, const std::string& help);
   // The value may be left out, and is then `usual`.
-  void option_or(const std::string& name, const std::string& word, std::string& value, const std::string& usual, const std::string& help);
+  void option_or(const std::string& name, const std::string& word, std::string& value,
+                 const std::string& usual, const std::string& help);
   // May be repeated, with one value each time; `commas` also splits that value.
   enum class Many { repeated, commas, following };
   void options(const std::string& name, const std::string& word, sys::Strings& values, Many many,

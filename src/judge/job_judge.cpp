@@ -323,7 +323,10 @@ bool JobJudge::fails_steadily(const JobResult& result) const {
 
 bool JobJudge::is_worth_retrying(const JobResult& result) const {
   // The wrong entry is gone by now, so a retry would only hide that there was one.
-  if (std::ranges::any_of(result.failures, [](const auto& one) { return one.failure->cause.starts_with(model::kCacheDiffers); })) return false;
+  if (std::ranges::any_of(result.failures, [](const auto& one) {
+        return one.failure->cause.starts_with(model::kCacheDiffers);
+      }))
+    return false;
   const bool ignored = result.status == Status::expected && run_.policy.retry_expected;
   return (result.status == Status::failed || ignored) && !fails_steadily(result);
 }

@@ -23,8 +23,9 @@ std::string git(const fs::path& suite, sys::Strings arguments) {
 // Relative to the suite.
 std::set<std::string> changed_files(const fs::path& suite, const std::string& commit) {
   const std::string base(sys::trim(git(suite, {"merge-base", "--end-of-options", commit, "HEAD"})));
-  const std::string listing = git(suite, {"diff", "--name-only", "--no-renames", "--relative", "-z", base, "--"}) +
-                              git(suite, {"ls-files", "--others", "--exclude-standard", "-z"});
+  const std::string listing =
+      git(suite, {"diff", "--name-only", "--no-renames", "--relative", "-z", base, "--"}) +
+      git(suite, {"ls-files", "--others", "--exclude-standard", "-z"});
   std::set<std::string> files;
   for (const auto file : sys::split(listing, '\0')) {
     if (!file.empty()) files.emplace(file);
@@ -32,7 +33,9 @@ std::set<std::string> changed_files(const fs::path& suite, const std::string& co
   return files;
 }
 
-bool is_tcl(const fs::path& file) { return file.extension() == ".exp" || file.extension() == ".tcl" || file.extension() == ".inc"; }
+bool is_tcl(const fs::path& file) {
+  return file.extension() == ".exp" || file.extension() == ".tcl" || file.extension() == ".inc";
+}
 
 // Which files of a suite use which. A name that Tcl puts together cannot be read, so by the suite's custom a
 // test also uses the files beside it that begin with its own name.
@@ -44,7 +47,8 @@ class Users {
       if (fs::path(file).extension() == ".exp") tests_.push_back(file);
       const std::string text = sys::read_if_there(suite / file, sys::kMegabyte);
       for (const auto line : sys::lines(text)) {
-        const bool may_name = is_tcl(file) ? !sys::trim(line).starts_with('#') : sys::contains(line, "include");
+        const bool may_name =
+            is_tcl(file) ? !sys::trim(line).starts_with('#') : sys::contains(line, "include");
         re2::StringPiece rest(line.data(), line.size());
         for (std::string directory, found; may_name && RE2::FindAndConsume(&rest, name, &directory, &found);)
           mentions_.emplace(found, Mention{file, directory});
@@ -57,12 +61,15 @@ class Users {
     const fs::path home = used.parent_path();
     const auto [begin, end] = mentions_.equal_range(used.filename());
     for (const auto& [name, mention] : std::ranges::subrange(begin, end)) {
-      if (home == "lib" || home == fs::path(mention.file).parent_path() || home.filename() == mention.directory)
+      if (home == "lib" || home == fs::path(mention.file).parent_path() ||
+          home.filename() == mention.directory)
         users.push_back(mention.file);
     }
     for (const auto& test : tests_) {
       const std::string_view stem(test.data(), test.size() - 4);
-      if (used.extension() != ".exp" && used.native().starts_with(stem) && !has_closer_owner(used, stem.size())) users.push_back(test);
+      if (used.extension() != ".exp" && used.native().starts_with(stem) &&
+          !has_closer_owner(used, stem.size()))
+        users.push_back(test);
     }
     return users;
   }
@@ -100,7 +107,8 @@ void keep_changed(sys::Strings& files, const fs::path& suite, const std::string&
     }
   }
   std::erase_if(files, [&](const std::string& file) { return !touched.contains(file); });
-  if (files.empty()) sys::fail("none of these tests has changed since {}, so --changed selects nothing", commit);
+  if (files.empty())
+    sys::fail("none of these tests has changed since {}, so --changed selects nothing", commit);
 }
 
 }  // namespace live

@@ -90,7 +90,9 @@ PlannedRun select_jobs(const RunRequest& request) {
   const std::set<model::JobKey> listed = listed_jobs(selection.jobs_file);
   if (selection.tests.empty()) {
     for (const auto& job : listed.empty() ? failed : listed) items.push_back(job.file);
-    if (items.empty()) items = selection.changed_since.empty() ? dejagnu::default_selection(settings.suite) : dejagnu::test_directories(settings.suite);
+    if (items.empty())
+      items = selection.changed_since.empty() ? dejagnu::default_selection(settings.suite)
+                                              : dejagnu::test_directories(settings.suite);
   }
   auto& plan = planned.run.plan;
   sys::Strings files = dejagnu::select_files(settings.suite, items);

@@ -121,7 +121,8 @@ void publish_blame(const model::JudgedRun& judged, const ExecutionOptions& execu
   };
   if (!judged.directory.empty()) do_or_warn(record, "the answer is not kept with the run: ", "");
   if (fs::exists(execution.database))
-    do_or_warn([&] { store::save_blame(store::Database(execution.database), judged.run); }, "the answer is not stored: ", "");
+    do_or_warn([&] { store::save_blame(store::Database(execution.database), judged.run); },
+               "the answer is not stored: ", "");
 }
 
 void store_if_free(const std::function<void()>& store) {

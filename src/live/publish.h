@@ -29,7 +29,8 @@ struct Publication {
 // thrown last.
 model::JudgedRun conclude(model::Run run, const fs::path& directory, const Publication& publication);
 
-// Keeps the run's blame in its directory, with new reports, and in the database. It only warns where it cannot.
+// Keeps the run's blame in its directory, with new reports, and in the database. It only warns where it
+// cannot.
 void publish_blame(const model::JudgedRun& judged, const ExecutionOptions& execution);
 
 // For what is written before the verdict, and that the run can do without. It never throws, and hardly waits.

@@ -7,7 +7,8 @@ namespace model {
 // The first six are parts of what was tested.
 enum class Culprit { debugger, compiler, runtime, suite, flags, environment, flaky, machine, unknown };
 constexpr auto names_of(Culprit /*tag*/) {
-  return std::array{"debugger", "compiler", "runtime", "suite", "flags", "environment", "flaky", "machine", "unknown"};
+  return std::array{"debugger",    "compiler", "runtime", "suite",  "flags",
+                    "environment", "flaky",    "machine", "unknown"};
 }
 
 // The tries of one job in one mix of the good run's parts and the bad run's.

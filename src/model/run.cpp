@@ -45,7 +45,9 @@ sys::Strings blame_for(const Run& run, const std::string& signature) {
   sys::Strings findings;
   for (const Blame& blame : run.blame) {
     if (blame.signature != signature) continue;
-    findings.push_back(is_split ? fmt::format("for {}, {}", sys::count_of(blame.jobs.size(), "job"), blame.finding) : blame.finding);
+    findings.push_back(is_split
+                           ? fmt::format("for {}, {}", sys::count_of(blame.jobs.size(), "job"), blame.finding)
+                           : blame.finding);
   }
   return findings;
 }

@@ -71,7 +71,8 @@ std::string toolchain_table(const model::Judgement& judgement) {
 
 std::string problem_text(const model::JudgedRun& judged, const model::Problem& problem) {
   std::string text = fmt::format("#### {}\n\n", inert(problem.signature));
-  for (const auto& finding : blame_for(judged.run, problem.signature)) text += fmt::format("Blame: {}\n\n", inert(finding));
+  for (const auto& finding : blame_for(judged.run, problem.signature))
+    text += fmt::format("Blame: {}\n\n", inert(finding));
   for (size_t i = 0; i < std::min(problem.jobs.size(), kJobsPerProblem); ++i) {
     const model::JobResult& job = *problem.jobs[i];
     text += fmt::format("- {}: {}{}\n", inert(label_of(job.key())),

@@ -38,8 +38,10 @@ Replay plan_replay(std::span<const dejagnu::Record> records, int position, Repla
     } else if (record.type == Type::debugger) {
       replay.debugger = record.text;
       replay.inputs.clear();
+      replay.answers.clear();
       last_command = 0;
     } else if (record.type == Type::command || record.type == Type::answer) {
+      if (record.type == Type::answer) replay.answers.push_back(replay.inputs.size());
       append_lines(replay.inputs, record.text);
       if (record.type == Type::command && !record.text.empty()) last_command = replay.inputs.size();
     } else if (record.type == Type::line && end != ReplayEnd::file) {

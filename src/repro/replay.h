@@ -15,6 +15,8 @@ struct Replay {
   std::string debugger;
   // What was sent, each at most one line, with its line feed.
   sys::Strings inputs;
+  // The places of those that answered a question of the debugger's.
+  std::vector<size_t> answers;
   // The command that failed, which is not among the inputs; empty if the check sent none.
   std::string failing;
   // From the first command that names a process, port or terminal of the test's. These are gone, or someone

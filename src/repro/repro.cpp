@@ -86,16 +86,15 @@ Replay Repro::plan_replay() const {
 
 // Commands, debug information and run paths all name the attempt's directories, so those are made again.
 void Repro::debug(const Replay& replay) const {
-  const model::Run& run = tries_.kept.run;
-  const model::Attempt& attempt = *tries_.kept.judgement.jobs.at(0).deciding;
+  const model::Run& run = kept_run();
+  const model::Attempt& attempt = kept_attempt();
   const fs::path tree = runner::Sandbox::tree_of(replay.scratch);
   if (tree.parent_path().parent_path() != scratch_.path())
     sys::fail("the test ran in {}, and not under {}, so its commands cannot be replayed", replay.scratch,
               scratch_.path());
   const fs::path outputs = replay.scratch / "outputs" / fs::path(attempt.job.file).replace_extension();
   sys::make_directories(outputs.parent_path());
-  fs::create_directory_symlink(fs::absolute(tries_.kept.directory) / directory_of(attempt) / "outputs",
-                               outputs);
+  fs::create_directory_symlink(kept_directory() / "outputs", outputs);
   std::vector<model::Gpu> gpus = run.environment.gpus;
   std::erase_if(gpus, [&](const model::Gpu& gpu) { return !sys::has(attempt.gpus, gpu.id); });
   const runner::Sandbox sandbox(run.settings, runner::Sandbox::Revisit{tree}, gpus);

@@ -24,6 +24,14 @@ class Repro {
 
   // The commands of the kept try up to its failure or, if it has none, to the check that failed there.
   Replay plan_replay() const;
+  // The kept try, its failure and its directory.
+  const model::Run& kept_run() const { return tries_.kept.run; }
+  const model::Attempt& kept_attempt() const { return *tries_.kept.judgement.jobs.at(0).deciding; }
+  const model::Failure* kept_failure() const { return tries_.rerun_result.failure; }
+  fs::path kept_directory() const {
+    return fs::absolute(tries_.kept.directory) / directory_of(kept_attempt());
+  }
+  const fs::path& scratch() const { return scratch_.path(); }
   // Returns when the user leaves the debugger.
   void debug(const Replay& replay) const;
 

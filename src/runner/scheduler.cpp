@@ -126,7 +126,8 @@ class Scheduler {
     for (const auto& job : run_.plan) {
       JobState& state = jobs_[job.key];
       if (!queue_if_needed(state, judge_.judge(job, state.attempts))) ++done_;
-      for (int round = 1; round < options_.tries && job.left_out.empty(); ++round) queue_.emplace(round, &state);
+      for (int round = 1; round < options_.tries && job.left_out.empty(); ++round)
+        queue_.emplace(round, &state);
     }
   }
 
@@ -176,7 +177,8 @@ class Scheduler {
   }
 
   std::optional<Assignment> assign(const JobState& state) {
-    const auto counted = is_experiment() ? std::vector<const model::Attempt*>() : judge::counting(state.attempts);
+    const auto counted =
+        is_experiment() ? std::vector<const model::Attempt*>() : judge::counting(state.attempts);
     Assignment assignment{.job = state.job,
                           .number = state.last_number + 1,
                           .timeout = next_timeout(run_.settings, counted),
@@ -264,7 +266,8 @@ class Scheduler {
     if (attempt.standing == Standing::interrupted)
       stop(is_past_deadline() ? "past the deadline" : "interrupted");
     pass_on_gpu_news();
-    const model::JobResult result = judge_.judge(*state.job, is_experiment() ? std::vector{&attempt} : state.attempts);
+    const model::JobResult result =
+        judge_.judge(*state.job, is_experiment() ? std::vector{&attempt} : state.attempts);
     const bool again = !stopping_ && !is_experiment() && queue_if_needed(state, result);
     if (!again) ++done_;
     emit_(model::AttemptFinished{&attempt, &result, again});

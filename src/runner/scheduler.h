@@ -17,8 +17,8 @@ struct Options {
   fs::path scratch;
   fs::path run_directory;
   CacheOptions cache;
-  // For an experiment, in place of a verdict: each job gets exactly this many attempts, which may run at the same
-  // time. Nothing is retried, and no skip is confirmed.
+  // For an experiment, in place of a verdict: each job gets exactly this many attempts, which may run at the
+  // same time. Nothing is retried, and no skip is confirmed.
   int tries = 0;
   Estimates estimates;
   // May add to an attempt before it becomes part of the run. It is called in the attempt's thread.

@@ -13,7 +13,8 @@ void save_blame(const Database& database, const model::Run& run);
 sys::Strings newest_blame(const Database& database, const std::string& signature, double since);
 
 // The run must be stored.
-void save_stressed(const Database& database, const std::string& run, const model::JobKey& job, const trends::Rate& rate);
+void save_stressed(const Database& database, const std::string& run, const model::JobKey& job,
+                   const trends::Rate& rate);
 // A job may come several times. Those from before `since` are left out.
 std::vector<trends::FlakyJob> stressed_jobs(const Database& database, const Window& window, double since);
 

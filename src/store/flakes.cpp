@@ -61,7 +61,8 @@ class Flakes {
       for (const auto& trials : all) count(trials, went_well);
     }
     const bool is_cut = window.last_runs > 0 && std::ssize(runs_) == window.last_runs;
-    for (const auto& stressed : stressed_jobs(database, window, is_cut ? runs_.back().started : 0)) count(stressed);
+    for (const auto& stressed : stressed_jobs(database, window, is_cut ? runs_.back().started : 0))
+      count(stressed);
   }
 
   std::vector<trends::FlakyJob> ranked() const {
@@ -143,7 +144,8 @@ class Flakes {
     counts.all.resize(files_.size());
     counts.jobs.resize(files_.size());
     if (file == files_.size()) return;
-    counts.all[file] = {counts.all[file].failures + stressed.rate.failures, counts.all[file].tries + stressed.rate.tries};
+    counts.all[file] = {counts.all[file].failures + stressed.rate.failures,
+                        counts.all[file].tries + stressed.rate.tries};
     if (trends::FlakyJob& job = counts.jobs[file]; stressed.last_time > job.last_time)
       std::tie(job.last_run, job.last_time) = std::tie(stressed.last_run, stressed.last_time);
   }

@@ -8,8 +8,8 @@
 #include "dejagnu/long_logs.h"
 #include "judge/cut_off.h"
 #include "judge/matcher.h"
-#include "store/experiments.h"
 #include "store/expectation_uses.h"
+#include "store/experiments.h"
 #include "store/record.h"
 #include "store/retention.h"
 #include "store/run_index.h"
@@ -107,7 +107,8 @@ void save_run(const Database& database, const model::JudgedRun& judged, const Lo
 }
 
 void erase_run(const Database& database, int64_t run) {
-  for (const char* table : {"records", "logs", "run_configurations", "results", "trials", "blamed", "stressed"}) {
+  for (const char* table :
+       {"records", "logs", "run_configurations", "results", "trials", "blamed", "stressed"}) {
     Query(database, fmt::format("DELETE FROM {} WHERE run = ?", table).c_str(), run).run();
   }
   Query(database, "DELETE FROM runs WHERE seq = ?", run).run();

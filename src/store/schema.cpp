@@ -97,7 +97,7 @@ ALTER TABLE results ADD COLUMN transcript INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX results_with_failures ON results (run, status, signature, milliseconds, wasted)
   WHERE status BETWEEN 1 AND 3;
 )sql",
-R"sql(
+                                    R"sql(
 -- The signatures for which a run's header has an answer of `dejaroc blame`.
 CREATE TABLE blamed (signature TEXT NOT NULL, run INTEGER NOT NULL REFERENCES runs, PRIMARY KEY (signature, run)) WITHOUT ROWID;
 -- The jobs that failed in some of the tries of `dejaroc stress`. `run` keeps a try of each kind.

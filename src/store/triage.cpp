@@ -1,5 +1,5 @@
-#include "store/experiments.h"
 #include "store/triage.h"
+#include "store/experiments.h"
 
 #include <algorithm>
 #include <functional>

@@ -61,7 +61,8 @@ std::optional<Finding> finding_for(const Id& id, const std::vector<SeenTry>& tri
   const model::Check* best = nullptr;
   for (const SeenTry& one : tries) {
     const auto sight = one.sights.find(id);
-    if (sight == one.sights.end() || sight->second.check == nullptr || sight->second.failure != nullptr) continue;
+    if (sight == one.sights.end() || sight->second.check == nullptr || sight->second.failure != nullptr)
+      continue;
     if (one.source.attempt->failures.empty()) modes_with_it.insert(one.source.mode);
     if (best == nullptr || sight->second.check->outcome < best->outcome) best = sight->second.check;
   }
@@ -73,11 +74,13 @@ std::optional<Finding> finding_for(const Id& id, const std::vector<SeenTry>& tri
     const bool is_absent = found == one.sights.end();
     const bool is_clean = one.source.attempt->failures.empty();
     if (sight.follows || (is_absent && !is_clean)) continue;
-    const bool is_bad = sight.failure != nullptr || (is_absent ? modes_with_it.contains(one.source.mode) : sight.check->outcome != best->outcome);
+    const bool is_bad = sight.failure != nullptr || (is_absent ? modes_with_it.contains(one.source.mode)
+                                                               : sight.check->outcome != best->outcome);
     trends::Rate& rate = finding.rates[one.source.mode];
     rate = {rate.failures + (is_bad ? 1 : 0), rate.tries + 1};
     if (is_bad && bad[one.source.mode].second.failure == nullptr) bad[one.source.mode] = {one.source, sight};
-    if (!is_bad && (finding.good.attempt == nullptr || (is_clean && !finding.good.attempt->failures.empty()))) finding.good = one.source;
+    if (!is_bad && (finding.good.attempt == nullptr || (is_clean && !finding.good.attempt->failures.empty())))
+      finding.good = one.source;
   }
   if (bad.empty()) return std::nullopt;
   finding.mode = telling_mode(finding.rates);
@@ -86,7 +89,8 @@ std::optional<Finding> finding_for(const Id& id, const std::vector<SeenTry>& tri
   finding.failure = sight.failure;
   if (sight.check != nullptr) finding.bad_check = *sight.check;
   if (best != nullptr) finding.good_check = *best;
-  if (const model::Check* named = sight.check != nullptr ? sight.check : best) finding.check = model::bare_name(named->name);
+  if (const model::Check* named = sight.check != nullptr ? sight.check : best)
+    finding.check = model::bare_name(named->name);
   return finding;
 }
 

@@ -17,8 +17,11 @@ constexpr size_t kMostKeptOfAJob = 3;
 
 // The tries that had a failure which other tries did not.
 trends::Rate race_rate(const std::vector<Try>& tries) {
-  const size_t fewest = std::ranges::min(tries, {}, [](const Try& one) { return one.attempt->failures.size(); }).attempt->failures.size();
-  const auto failures = std::ranges::count_if(tries, [&](const Try& one) { return one.attempt->failures.size() > fewest; });
+  const size_t fewest = std::ranges::min(tries, {}, [](const Try& one) {
+                          return one.attempt->failures.size();
+                        }).attempt->failures.size();
+  const auto failures =
+      std::ranges::count_if(tries, [&](const Try& one) { return one.attempt->failures.size() > fewest; });
   return {static_cast<int>(failures), static_cast<int>(tries.size())};
 }
 
@@ -45,15 +48,18 @@ void copy_files(const Try& from, const fs::path& work, const model::Attempt& to,
     sys::make_directories((directory / new_name).parent_path());
     // A test may leave what cannot be copied, such as a socket.
     std::error_code odd;
-    fs::copy(source / name, directory / new_name, fs::copy_options::recursive | fs::copy_options::copy_symlinks, odd);
+    fs::copy(source / name, directory / new_name,
+             fs::copy_options::recursive | fs::copy_options::copy_symlinks, odd);
   };
   copy(directory_of(*from.attempt), directory_of(to));
-  if (!to.transcript.empty()) copy(model::transcript_name(to.transcript), model::transcript_name(to.transcript));
+  if (!to.transcript.empty())
+    copy(model::transcript_name(to.transcript), model::transcript_name(to.transcript));
 }
 
 }  // namespace
 
-void keep_findings(Result& result, const TriesByJob& tries, const fs::path& work, const live::ExecutionOptions& execution) {
+void keep_findings(Result& result, const TriesByJob& tries, const fs::path& work,
+                   const live::ExecutionOptions& execution) {
   std::set<model::JobKey> stored;
   for (const auto& [mode, whole] : result.runs) {
     const auto kept = tries_to_keep(result, mode);
@@ -73,7 +79,8 @@ void keep_findings(Result& result, const TriesByJob& tries, const fs::path& work
         copy_files(one, work, attempt, directory);
         recorder.record(attempt);
         for (auto& finding : result.findings) {
-          if (finding.mode == mode && finding.bad.attempt == one.attempt) finding.log = directory / log_of(attempt);
+          if (finding.mode == mode && finding.bad.attempt == one.attempt)
+            finding.log = directory / log_of(attempt);
         }
       }
     }
@@ -81,10 +88,12 @@ void keep_findings(Result& result, const TriesByJob& tries, const fs::path& work
       store::seal_run(database, judged.run, directory);
       for (const auto& [job, list] : kept) {
         const trends::Rate rate = race_rate(tries.at(job));
-        if (rate.failures > 0 && stored.insert(job).second) store::save_stressed(database, judged.run.id, job, rate);
+        if (rate.failures > 0 && stored.insert(job).second)
+          store::save_stressed(database, judged.run.id, job, rate);
       }
     };
-    live::conclude(std::move(run), directory, {[](auto&) { return 0; }, execution, live::HistoryFile({}), true, also_store});
+    live::conclude(std::move(run), directory,
+                   {[](auto&) { return 0; }, execution, live::HistoryFile({}), true, also_store});
   }
 }
 

@@ -33,13 +33,16 @@ model::CheckType check_type_of(Mode mode) {
 
 model::Transcript transcript_of(const Try& one, const fs::path& work) {
   if (one.attempt == nullptr || one.attempt->transcript.empty()) return {};
-  return model::transcript_in(sys::read_if_there(directory_of(one.mode, work) / model::transcript_name(one.attempt->transcript)));
+  return model::transcript_in(
+      sys::read_if_there(directory_of(one.mode, work) / model::transcript_name(one.attempt->transcript)));
 }
 
-const model::Exchange* exchange_of(const model::Transcript& transcript, const std::optional<model::Check>& check) {
+const model::Exchange* exchange_of(const model::Transcript& transcript,
+                                   const std::optional<model::Check>& check) {
   if (!check) return nullptr;
   const std::string result = fmt::format("{}: {}", name_of(check->outcome), judge::masked(check->name));
-  const auto found = std::ranges::find_if(transcript.exchanges, [&](const auto& one) { return sys::has(one.results, result); });
+  const auto found = std::ranges::find_if(transcript.exchanges,
+                                          [&](const auto& one) { return sys::has(one.results, result); });
   return found == transcript.exchanges.end() ? nullptr : &*found;
 }
 
@@ -54,14 +57,17 @@ model::Failure exchange_for(const Finding& finding, const fs::path& work) {
   model::Failure exchange;
   if (const model::Exchange* one = exchange_of(bad, finding.bad_check)) {
     exchange = {.command = one->command, .detail = one->reply};
-    if (const model::Exchange* other = exchange_of(good, finding.good_check)) exchange.last_good = {.text = other->reply};
+    if (const model::Exchange* other = exchange_of(good, finding.good_check))
+      exchange.last_good = {.text = other->reply};
   }
   return exchange;
 }
 
-void add_findings(const model::Job& job, const std::vector<Try>& tries, const fs::path& work, Result& result) {
+void add_findings(const model::Job& job, const std::vector<Try>& tries, const fs::path& work,
+                  Result& result) {
   size_t checks = 0;
-  for (const Try& one : tries) checks = std::max(checks, tested_something(*one.attempt) ? one.attempt->checks.size() : 0);
+  for (const Try& one : tries)
+    checks = std::max(checks, tested_something(*one.attempt) ? one.attempt->checks.size() : 0);
   result.checks += checks;
   const std::vector<Finding> findings = findings_in(tries);
   for (const Finding& finding : findings) result.findings.push_back({finding, exchange_for(finding, work)});
@@ -91,7 +97,8 @@ Result stress(const Plan& plan, const live::ExecutionOptions& execution, const O
   }
   for (const auto& job : plan.run.plan) {
     add_findings(job, tries[job.key], work.path(), result);
-    if (job.left_out.empty() && tries[job.key].size() < plan.tries * plan.modes.size()) result.is_whole = false;
+    if (job.left_out.empty() && tries[job.key].size() < plan.tries * plan.modes.size())
+      result.is_whole = false;
   }
   keep_findings(result, tries, work.path(), execution);
   return result;

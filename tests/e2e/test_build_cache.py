@@ -262,7 +262,10 @@ def test_verifying_finds_what_no_key_can_see(ws):
 
 def test_the_same_front_program_in_another_installation_is_another_compiler(ws):
     for number in "23":
-        script(ws.root / number / "cc", 'cd "${0%/*}"; flags=$(cat "$(pwd -P)/flags"); cd "$OLDPWD"; exec gcc $flags "$@"')
+        script(
+            ws.root / number / "cc",
+            'cd "${0%/*}"; flags=$(cat "$(pwd -P)/flags"); cd "$OLDPWD"; exec gcc $flags "$@"',
+        )
         (ws.root / number / "flags").write_text(f"-DVALUE={number}")
         (ws.root / "current").unlink(missing_ok=True)
         (ws.root / "current").symlink_to(number)
