@@ -19,8 +19,8 @@ from pathlib import Path
 from measure import DEJAROC
 
 # GDB 13's suite waits for a reply that GDB 16 has reworded.
-UPGRADE_FILES = """advance until del eval-skip find-unmapped float128 hbreak-unmapped jit-bfd-name max-value-size
-inferior-args sizeof display cond-eval-mode breakpoint-in-ro-region py-block py-template"""
+UPGRADE_FILES = """advance until del eval-skip find-unmapped float128 hbreak-unmapped jit-bfd-name
+max-value-size inferior-args sizeof display cond-eval-mode breakpoint-in-ro-region py-block py-template"""
 # A library that leaves the debugger no debug registers.
 NO_DEBUG_REGISTERS = """
 #include <errno.h>
@@ -53,12 +53,8 @@ class Side:
             self.debugger,
             f"--cflags={self.flags}",
         ]
-        return [
-            *arguments,
-            "--toolchain",
-            f"tools={self.compilers}",
-            *(["--rocm", self.rocm] if self.rocm else []),
-        ]
+        arguments += ["--toolchain", f"tools={self.compilers}"]
+        return [*arguments, "--rocm", self.rocm] if self.rocm else arguments
 
 
 @dataclass

@@ -8,6 +8,7 @@
 #include "judge/matcher.h"
 #include "judge/verdict.h"
 #include "pages/run_summary.h"
+#include "store/experiments.h"
 #include "store/run_names.h"
 #include "store/runs.h"
 #include "sys/clock.h"
@@ -77,7 +78,12 @@ Accepted accept_run(const store::Database& database, const std::string& id, std:
     if (!began_alike(*stored, run) ||
         !(is_further ? has_all_attempts(run, *stored) : has_all_attempts(*stored, run)))
       sys::fail<Conflict>("another run is already stored as {}, and it is kept", id);
-    if (!is_further) return {UploadOutcome::unchanged, judge::judge(*stored).verdict};
+    if (!is_further) {
+      const bool is_newly_blamed = !run.blame.empty() && run.blame != stored->blame;
+      if (is_newly_blamed) store::save_blame(database, run);
+      return {is_newly_blamed ? UploadOutcome::extended : UploadOutcome::unchanged,
+              judge::judge(*stored).verdict};
+    }
   }
   const hindsight::Sources earlier{
       .database = [&] { return std::shared_ptr<const store::Database>(&database, [](auto*) {}); }};

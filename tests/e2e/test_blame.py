@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 from helpers import BIN, script
-from serving import Server
+from serving import WITH_TOKEN, Server
 
 PROGRAM = "#ifndef VALUE\n#define VALUE 1\n#endif\nint value = VALUE;\nint main(void) { return 0; }\n"
 
@@ -35,7 +35,8 @@ def blamed(ws, *args, **options):
 def test_the_answer_is_confirmed_on_other_jobs_stored_and_shown(ws):
     ws.add("b", 'gdb_start; gdb_test "print 1" " = 1" one; after 100')
     ws.run("gdb.t")
-    red(ws, "--gdb", broken(ws), "--cflags=-O1")
+    server = Server(ws)
+    red(ws, "--gdb", broken(ws), "--cflags=-O1", "--upload", server.url, env=WITH_TOKEN)
     (cause,) = ws.json("blame")["causes"]
     assert cause["blamed"] == ["debugger"]
     assert [job["file"] for job in cause["jobs"]] == ["gdb.t/a.exp", "gdb.t/b.exp"]
@@ -54,8 +55,7 @@ def test_the_answer_is_confirmed_on_other_jobs_stored_and_shown(ws):
     for text in (ws.call("report", exit=1), ws.call("triage"), (ws.latest / "summary.md").read_text()):
         assert sentence in text
     assert ws.report()["blame"] == [cause]
-    shutil.rmtree(ws.latest)
-    server = Server(ws)
+    ws.call("upload", "latest", server.url, env=WITH_TOKEN)
     assert all(sentence in server.request(path).text for path in ("/", "/runs/latest"))
 
 
