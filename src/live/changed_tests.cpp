@@ -59,8 +59,8 @@ class Users {
   sys::Strings of(const fs::path& used) const {
     sys::Strings users;
     const fs::path home = used.parent_path();
-    const auto [begin, end] = mentions_.equal_range(used.filename());
-    for (const auto& [name, mention] : std::ranges::subrange(begin, end)) {
+    for (auto [at, end] = mentions_.equal_range(used.filename()); at != end; ++at) {
+      const Mention& mention = at->second;
       if (home == "lib" || home == fs::path(mention.file).parent_path() ||
           home.filename() == mention.directory)
         users.push_back(mention.file);

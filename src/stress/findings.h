@@ -6,6 +6,8 @@
 // What the tries of `dejaroc stress` show. Nothing here runs or reads anything.
 namespace stress {
 
+using model::name_of;
+
 enum class Mode { plain, load, read1, readmore };
 constexpr auto names_of(Mode /*tag*/) { return std::array{"plain", "load", "read1", "readmore"}; }
 
