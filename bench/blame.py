@@ -131,9 +131,9 @@ class Planter:
             yield Case("debugger", file, middle, replace(middle, debugger=new.debugger, flags="-DOTHER"))
         yield Case(
             "debugger",
-            "gdb.base/anon.exp",
+            "gdb.base/bitfields2.exp",
             new,
-            self.compiling(self.rebuilt(new, "set output-radix 16"), "-DX"),
+            self.compiling(self.rebuilt(new, "set print pretty on"), "-DX"),
         )
         for file in ("gdb.cp/templates.exp", "gdb.dwarf2/clztest.exp"):
             yield Case("compiler", file, new, self.rebuilt(replace(new, compilers="clang:clang++")))
@@ -154,12 +154,12 @@ class Planter:
         for name in LIBRARIES:
             bad = replace(self.with_runtime(loading, name), flags="-DOTHER")
             yield Case(f"runtime {name}", "watchpoint-hw", self.with_runtime(loading, ""), bad)
-        reading = self.rebuilt(new, "set output-radix ${HSA_RADIX:-10}")
+        reading = self.rebuilt(new, "set print pretty ${HSA_PRETTY:-off}")
         yield Case(
             "environment",
-            "gdb.base/anon.exp",
+            "gdb.base/bitfields2.exp",
             reading,
-            replace(reading, variables={"HSA_RADIX": "16"}, flags="-DOTHER"),
+            replace(reading, variables={"HSA_PRETTY": "on"}, flags="-DOTHER"),
         )
 
     def pairs_and_flakes(self) -> Iterator[Case]:

@@ -42,7 +42,7 @@ class Shrinker {
         commands_(commands_of(replay, failure_.kind == Kind::crash || failure_.kind == Kind::unfinished)),
         files_(places_of(repro, replay, log), log),
         replayer_(repro, files_),
-        timeout_(std::max(repro.kept_run().settings.timeout, kUsualTimeout)) {
+        timeout_(repro.kept_run().settings.timeout > 0 ? repro.kept_run().settings.timeout : kUsualTimeout) {
     for (auto& command : commands_.before) command = files_.relocated(command);
     commands_.failing = files_.relocated(commands_.failing);
     for (const auto& argument : commands_.arguments) script_.arguments.push_back(files_.relocated(argument));
@@ -68,7 +68,7 @@ class Shrinker {
           commands_.lacks_keys ? "They lack the keys that the test pressed, such as Ctrl-C"
                                : "It may need a terminal, a file at its old path, another process, or luck");
     }
-    if (!replayer_.run(text_of(all_), script_).shows)
+    if (script_.fault.kind != Fault::Kind::hang && !replayer_.run(text_of(all_), script_).shows)
       sys::fail<CannotReplay>("the same commands give another reply each time");
     if (script_.fault.kind != Fault::Kind::crash) state_ = state_after(all_);
   }
@@ -170,9 +170,10 @@ class Shrinker {
                  : "the debugger dies in another way";
     model::Failure replayed = failure_;
     replayed.detail = printed.reply;
-    const bool is_the_same = failure_.kind != Kind::crash && failure_.kind != Kind::unfinished &&
-                             judge::signature_of(replayed) == judge::signature_of(failure_) &&
-                             (failure_.kind != Kind::timeout || !failure_.detail.empty());
+    const bool is_the_same =
+        failure_.kind != Kind::crash && failure_.kind != Kind::unfinished &&
+        judge::signature_of(replayed) == judge::signature_of(failure_) &&
+        (failure_.detail.empty() ? failure_.kind != Kind::timeout : !printed.reply.empty());
     return is_the_same
                ? ""
                : fmt::format("the reply is \"{}\"", sys::shorten(sys::first_line(printed.reply), 200));

@@ -48,7 +48,8 @@ std::string finding_text(const ExplainedFinding& finding, bool in_full) {
 
 std::string last_line(const Plan& plan, const Result& result) {
   const std::string tries =
-      fmt::format("{} tries in each of {}", plan.tries, sys::count_of(plan.modes.size(), "mode"));
+      fmt::format("{} {}{}", plan.tries, plan.tries == 1 ? "try" : "tries",
+                  plan.modes.size() > 1 ? fmt::format(" in each of {} modes", plan.modes.size()) : "");
   if (!result.findings.empty())
     return fmt::format("FAIL: {} failed or varied, in {}", sys::count_of(result.findings.size(), "check"),
                        tries);

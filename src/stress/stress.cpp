@@ -49,17 +49,17 @@ const model::Exchange* exchange_of(const model::Transcript& transcript,
 model::Failure exchange_for(const Finding& finding, const fs::path& work) {
   const model::Transcript bad = transcript_of(finding.bad, work);
   const model::Transcript good = transcript_of(finding.good, work);
+  model::Failure exchange;
   if (finding.failure != nullptr) {
     model::Attempt attempt = *finding.bad.attempt;
     judge::add_last_good(attempt, bad, good, {});
-    return attempt.failures.at(finding.failure - finding.bad.attempt->failures.data());
-  }
-  model::Failure exchange;
-  if (const model::Exchange* one = exchange_of(bad, finding.bad_check)) {
+    exchange = attempt.failures.at(finding.failure - finding.bad.attempt->failures.data());
+  } else if (const model::Exchange* one = exchange_of(bad, finding.bad_check)) {
     exchange = {.command = one->command, .detail = one->reply};
-    if (const model::Exchange* other = exchange_of(good, finding.good_check))
-      exchange.last_good = {.text = other->reply};
   }
+  const model::Exchange* other = exchange_of(good, finding.good_check);
+  if (other != nullptr && !exchange.last_good && !exchange.command.empty())
+    exchange.last_good = {.text = other->reply};
   return exchange;
 }
 

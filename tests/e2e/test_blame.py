@@ -12,7 +12,7 @@ PROGRAM = "#ifndef VALUE\n#define VALUE 1\n#endif\nint value = VALUE;\nint main(
 
 @pytest.fixture
 def ws(ws):
-    ws.add("a", 'gdb_start; gdb_test "print 1" " = 1" one')
+    ws.add("a", 'gdb_start; gdb_test {print $x} " = void" one')
     return ws
 
 
@@ -21,7 +21,7 @@ def debugger(ws, name, command="echo"):
 
 
 def broken(ws):
-    return debugger(ws, "new-gdb", "set output-radix 16")
+    return debugger(ws, "new-gdb", "set $x = 2")
 
 
 def red(ws, *args, **options):
@@ -33,7 +33,7 @@ def blamed(ws, *args, **options):
 
 
 def test_the_answer_is_confirmed_on_other_jobs_stored_and_shown(ws):
-    ws.add("b", 'gdb_start; gdb_test "print 1" " = 1" one; after 100')
+    ws.add("b", 'gdb_start; gdb_test {print $x} " = void" one; after 100')
     ws.run("gdb.t")
     server = Server(ws)
     red(ws, "--gdb", broken(ws), "--cflags=-O1", "--upload", server.url, env=WITH_TOKEN)

@@ -60,7 +60,7 @@ def test_two_hundred_commands_come_down_to_the_three_that_matter(ws):
 
 def test_a_wrong_reply_keeps_the_program_where_it_was(ws):
     commands = shrunk(ws, START + NOISE + "runto leaf\n" + NOISE + 'gdb_test "print lost" " = 3"')
-    assert commands == ["file ./a", "break -qualified leaf", "run", "print lost"]
+    assert commands == ["file ./a", "break leaf", "with confirm off -- run", "print lost"]
     report = ws.root / "else where"
     assert 'No symbol "lost"' in readme(ws) and "GNU gdb" in readme(ws) and "#1 " in readme(ws)
     (report / "a").unlink()
@@ -88,7 +88,7 @@ def test_a_hang_keeps_the_block_that_causes_it(ws):
         gdb_expect 5 { -re "$gdb_prompt $" {} }
         gdb_test "spin" ".*"
     """
-    assert shrunk(ws, body, "--timeout", 2) == ["define spin", "while 1", "end", "end", "spin"]
+    assert shrunk(ws, body, "--timeout", 1) == ["define spin", "while 1", "end", "end", "spin"]
     assert readme(ws).startswith("# The debugger hangs")
 
 
