@@ -9,9 +9,9 @@ namespace {
 
 constexpr size_t kMostPatterns = 40;
 constexpr size_t kLongestPattern = 600;
-constexpr std::string_view kBefore = "@@ the last command";
-constexpr std::string_view kAfter = "@@ it has answered";
-constexpr std::string_view kTimedOut = "@@ it was killed";
+constexpr std::string_view kBefore = "mark-of-the-last-command";
+constexpr std::string_view kAfter = "mark-of-its-answer";
+constexpr std::string_view kTimedOut = "mark-of-a-timeout";
 
 constexpr const char* kScript = R"sh(#!/bin/sh
 # Gives commands.gdb to the debugger. It exits with 1 while the fault shows, with 0 if it does not, and with 125
@@ -25,15 +25,15 @@ export LC_ALL=C TERM=dumb DEBUGINFOD_URLS=
 # On its standard input, the debugger goes on after a command that fails, as it did in the test.
 {{
   head -n -{lines} commands.gdb
-  printf '%s\n' 'echo \n{before}\n'
+  printf '%s\n' '{say_before}'
   tail -n {lines} commands.gdb
-  printf '%s\n' 'echo \n{after}\n'
+  printf '%s\n' '{say_after}'
 }} >"$work/input"
 timeout -s KILL "${{LIMIT:-{seconds}}}" "$GDB" {arguments} <"$work/input" >"$work/raw" 2>&1
 status=$?
 sed -E 's/\([a-z-]*gdb\) //g' "$work/raw" | tr -d '\r' | tee "$work/output"
 [ $status != 137 ] || echo '{timed_out}'
-sed -n '/{before}/,/{after}/p' "$work/output" | grep -avE '@@ |^[[:space:]]*$' >"$work/reply"
+sed -n '/{before}/,/{after}/p' "$work/output" | grep -avE 'mark-of-|^[[:space:]]*$' >"$work/reply"
 
 grep -aq '{before}' "$work/output" || exit 125
 answered() {{ grep -aq '{after}' "$work/output"; }}
@@ -89,10 +89,17 @@ std::string pattern_for(std::string_view line) {
 }
 
 std::string script_text(const Script& script) {
+  const bool is_mi = std::ranges::any_of(
+      script.arguments, [](const std::string& word) { return sys::glob_matches("-*i*=mi*", word); });
+  // MI repeats an unknown command's name, in a single line.
+  const auto say = [&](std::string_view mark) {
+    return is_mi ? fmt::format("-{}", mark) : fmt::format("echo \\n{}\\n", mark);
+  };
   return fmt::format(
       fmt::runtime(kScript), fmt::arg("lines", script.failing_lines), fmt::arg("seconds", script.seconds),
-      fmt::arg("arguments", sys::shell_line(script.arguments)), fmt::arg("before", kBefore),
-      fmt::arg("after", kAfter), fmt::arg("timed_out", kTimedOut), fmt::arg("test", test_for(script.fault)));
+      fmt::arg("arguments", sys::shell_line(script.arguments)), fmt::arg("say_before", say(kBefore)),
+      fmt::arg("say_after", say(kAfter)), fmt::arg("before", kBefore), fmt::arg("after", kAfter),
+      fmt::arg("timed_out", kTimedOut), fmt::arg("test", test_for(script.fault)));
 }
 
 Printed read_printed(std::string_view output) {
@@ -101,7 +108,7 @@ Printed read_printed(std::string_view output) {
   for (const auto line : sys::lines(output)) {
     printed.answered = printed.answered || sys::contains(line, kAfter);
     printed.timed_out = printed.timed_out || sys::contains(line, kTimedOut);
-    const bool is_ours = sys::contains(line, "@@ ") || line.starts_with("The fault ");
+    const bool is_ours = sys::contains(line, "mark-of-") || line.starts_with("The fault ");
     if (printed.reached && !printed.answered && !is_ours && !sys::trim(line).empty())
       reply.emplace_back(line);
     printed.reached = printed.reached || sys::contains(line, kBefore);

@@ -170,6 +170,7 @@ class Shrinker {
                  : "the debugger dies in another way";
     model::Failure replayed = failure_;
     replayed.detail = printed.reply;
+    if (failure_.kind == Kind::wrong) replayed.cause = sys::first_line(printed.reply);
     const bool is_the_same =
         failure_.kind != Kind::crash && failure_.kind != Kind::unfinished &&
         judge::signature_of(replayed) == judge::signature_of(failure_) &&

@@ -74,6 +74,20 @@ def test_it_keeps_the_breakpoint_that_was_missed(ws):
     assert "break leaf if 0" in shrunk(ws, body)
 
 
+def test_commands_of_mi_are_shrunk_too(ws, gdb_suite):
+    for name in ("lib", "config"):
+        shutil.rmtree(ws.suite / name)
+        shutil.copytree(gdb_suite / name, ws.suite / name)
+    body = r"""
+        load_lib mi-support.exp
+        set MIFLAGS -i=mi
+        mi_gdb_start
+        mi_gdb_test "1-data-evaluate-expression 1" ".*" noise
+        mi_gdb_test "2-data-evaluate-expression 6*7" {2\^done,value="41"} product
+    """
+    assert shrunk(ws, body) == ["2-data-evaluate-expression 6*7"]
+
+
 def test_an_internal_error_comes_with_gdbs_backtrace(ws):
     body = START + "runto_main\n" + NOISE + 'gdb_test "maint internal-error on purpose" ".*"'
     assert shrunk(ws, body) == ["maint internal-error on purpose"]

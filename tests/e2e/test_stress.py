@@ -2,8 +2,6 @@
 
 import subprocess
 
-from serving import Server
-
 # Each try takes the next number, also while others run.
 NUMBER = "for {set n 0} {[catch {close [open $env(HARD_STATE)/$n {WRONLY CREAT EXCL}]}]} {incr n} {}\n"
 
@@ -37,7 +35,7 @@ def test_a_race_has_its_rate_and_both_replies_and_shows_in_flaky(ws):
     assert "FAIL: gdb.t/a.exp: value" in (ws.root / check["log"]).read_text()
     (job,) = ws.json("flaky")["jobs"]
     assert (job["file"], job["flakes"], job["runs"]) == ("gdb.t/a.exp", 2, 8)
-    assert "gdb.t/a.exp" in Server(ws).request(f"/runs/{job['last_run']}").text
+    assert "passed on attempt 2" in ws.call("report", job["last_run"])
 
 
 def test_short_and_long_reads_each_bring_out_their_own_race(ws):
