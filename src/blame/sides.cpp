@@ -192,22 +192,11 @@ Sides::Sides(const Origin& good, const Origin& bad, const model::JobKey& job) {
   find_differing();
 }
 
-// A part differs if it is somewhere else, and is not known to be the same there.
+// A part that lies elsewhere is swapped even if its facts are the same, since no survey sees all that a test
+// can.
 void Sides::find_differing() {
   const Settings& good = good_.settings;
   const Settings& bad = bad_.settings;
-  Parts unlike = 0;
-  for (const auto& difference : differences(subject_of(good_), subject_of(bad_), model::Scope::machine)) {
-    if (const FactsOfPart* of = part_with(difference.what)) unlike |= of->part;
-  }
-  for (const model::Run* side : {&good_, &bad_}) {
-    for (const auto& fact : side->survey) {
-      if (const FactsOfPart* of = part_with(fact.name); of != nullptr && !fact.doubt.empty())
-        unlike |= of->part;
-    }
-  }
-  // HIP's headers count as the runtime's there, and go with the compiler here.
-  if ((unlike & kRuntime) != 0 && fs::exists(bad.rocm / "include/hip")) unlike |= kCompiler;
   const auto compilers = [](const Settings& side) {
     const model::Toolchain& toolchain = side.toolchains.at(0);
     return std::tie(toolchain.cc, toolchain.cxx, toolchain.fortran, side.hip_compiler, side.rocm);
@@ -215,7 +204,7 @@ void Sides::find_differing() {
   const Parts moved = (good.debugger != bad.debugger ? kDebugger : 0) |
                       (good.suite != bad.suite ? kSuite : 0) |
                       (compilers(good) != compilers(bad) ? kCompiler : 0);
-  differing_ = (moved & unlike) | differing_libraries({good.rocm, bad.rocm});
+  differing_ = moved | differing_libraries({good.rocm, bad.rocm});
   if (flags_of(good) != flags_of(bad)) differing_ |= kFlags;
   if (without_repeats(divided_variables(good).rest) != without_repeats(divided_variables(bad).rest))
     differing_ |= kEnvironment;
@@ -224,7 +213,7 @@ void Sides::find_differing() {
 
 model::Run Sides::mix(Parts new_parts, const fs::path& directory) const {
   model::Run run = bad_;
-  if (new_parts == differing_ && differing_ != 0) return run;
+  if (new_parts == differing_) return run;
   new_parts |= lost_;
   const auto side = [&](Parts part) -> const Settings& {
     return ((new_parts & part) != 0 ? bad_ : good_).settings;
