@@ -33,6 +33,12 @@ class Inquiry {
       if ((unit & all_) != 0) units.push_back(unit & all_);
     }
     const auto found = smallest(0, units);
+    if (!found && is_steady_ && count(all_).tries() < kMostTriesToSeeIt && has_wavered()) {
+      // It only seemed steady.
+      try_up_to({all_}, kMostTriesToSeeIt);
+      doubt_.clear();
+      return about(job);
+    }
     if (!found) return unknown(doubt_);
     Answer answer{.kind = Answer::Kind::parts, .parts = *found};
     units.clear();
@@ -78,6 +84,12 @@ class Inquiry {
   }
 
   const Count& count(Parts mix) { return counts_[{mix, job_}]; }
+
+  bool has_wavered() const {
+    return std::ranges::any_of(counts_, [&](const auto& one) {
+      return one.first.second == job_ && one.second.failed > 0 && one.second.passed > 0;
+    });
+  }
 
   void try_up_to(const std::vector<Parts>& mixes, int tries) {
     std::vector<Request> requests;

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include "judge/masks.h"
+#include "sys/error.h"
 
 namespace shrink {
 namespace {
