@@ -47,14 +47,15 @@ void add_error(model::Attempt& attempt, std::string cause) {
 
 AttemptOutcome run_attempt(const RunContext& context, const Assignment& assignment,
                            const OnActivity& on_activity) {
+  // A task refers to its assignment.
+  Assignment confirming = assignment;
+  confirming.confirms_skip = true;
   auto task = run_process(context, assignment, on_activity);
   for (int askings = 1; needs_second_asking(context, *assignment.job, task->attempt()); ++askings) {
     if (askings == kMostAskings) {
       add_error(task->attempt(), "the file skips something else each time that it runs");
       break;
     }
-    Assignment confirming = assignment;
-    confirming.confirms_skip = true;
     auto again = run_process(context, confirming, on_activity);
     model::Attempt& first = task->attempt();
     model::Attempt& second = again->attempt();

@@ -12,6 +12,7 @@ CODE = ("src", "harness", "scripts", "docker", "cmake", "bench", "tests", "tests
 MASKS = [
     (r"^ +\S+ is not installed; files that need it are skipped\n", ""),
     (r"^Withholding \d+ environment .*\n", ""),
+    (r"^The build cache saved \d+", "The build cache saved N"),
     (r"^Crashes leave no core .*\n", ""),
     (r"GNU gdb .*", "VERSION"),
     (r"^(gcc|llvm) +\S+, \S+, \S+: .*", r"\1 VERSION"),

@@ -98,11 +98,11 @@ def test_a_hang_keeps_the_block_that_causes_it(ws):
     body = r"""
         gdb_start
         gdb_test "print 1" " = 1"
-        send_gdb "define spin\nwhile 1\nend\nend\n"
+        send_gdb "define spin\nif 1\nshell sleep 99\nend\nend\n"
         gdb_expect 5 { -re "$gdb_prompt $" {} }
         gdb_test "spin" ".*"
     """
-    assert shrunk(ws, body, "--timeout", 1) == ["define spin", "while 1", "end", "end", "spin"]
+    assert shrunk(ws, body, "--timeout", 1) == ["define spin", "if 1", "shell sleep 99", "end", "end", "spin"]
     assert readme(ws).startswith("# The debugger hangs")
 
 
