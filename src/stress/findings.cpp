@@ -50,7 +50,7 @@ SeenTry seen_in(const Try& one, std::vector<Id>& order, std::set<Id>& known) {
 Mode telling_mode(const std::map<Mode, trends::Rate>& rates) {
   auto best = std::ranges::find_if(rates, [](const auto& one) { return one.second.failures > 0; });
   for (auto other = best; other != rates.end(); ++other) {
-    if (other->second.interval().low > best->second.interval().high) best = other;
+    if (other->second.interval().low > best->second.value()) best = other;
   }
   return best->first;
 }

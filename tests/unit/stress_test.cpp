@@ -41,7 +41,7 @@ TEST(Stress, ItsUsualTriesFindARaceOfOneInTenThatOnlyOneModeHas) {
 }
 
 TEST(Stress, NamesThePlainestModeUnlessAnotherIsClearlyWorse) {
-  for (const auto& [failures, mode] : {std::pair{3, Mode::plain}, {20, Mode::read1}}) {
+  for (const auto& [failures, mode] : {std::pair{3, Mode::plain}, {7, Mode::read1}}) {
     Tries tries;
     for (int i = 0; i < 20; ++i) {
       tries.add(Mode::plain, {{i < 2 ? Outcome::fail : Outcome::pass, "a"}});
