@@ -83,6 +83,8 @@ bool asks_for_debug_information(const Build& build) {
 std::optional<std::string> general_key(const Build& build) {
   const size_t product_at = index_of_product(build);
   if (product_at == build.argv.size()) return std::nullopt;
+  if (build.is_trial)
+    return sys::hash("trial " + sys::replace_all(listing_of(build, ""), build.tree.native(), "<tree>"));
   for (size_t i = 1; i < build.argv.size(); ++i) {
     const std::string& word = build.argv[i];
     const bool is_plain = word.starts_with('-') ? sys::any_glob_matches(kPlainFlags, word)

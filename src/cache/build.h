@@ -15,6 +15,8 @@ struct Build {
   // The attempt's own directories. A build that leaves anything outside them is not kept.
   fs::path tree;
   unsigned umask = 0;
+  // Only its success is of use, so the product of another attempt's directory will do.
+  bool is_trial = false;
 
   // What follows -o, made absolute; empty if there is nothing.
   fs::path product() const;
@@ -25,7 +27,7 @@ struct Build {
 std::string exact_key(const Build& build);
 
 // The same without the product's name and, unless it asks for debug information, without the tree's.
-// Nothing unless all flags are on a list of those that let neither name into the product.
+// Nothing unless it is a trial, or all flags are on a list of those that let neither name into the product.
 std::optional<std::string> general_key(const Build& build);
 
 bool asks_for_debug_information(const Build& build);

@@ -128,6 +128,7 @@ Entry Footprint::conclude(std::string messages, double seconds) {
 }
 
 bool Footprint::generalise(Entry& entry) const {
+  if (build_.is_trial) return true;
   const fs::path product = build_.product();
   if (ran_stranger_ || entry.outputs.size() != 1 || !entry.outputs[0].path.empty() ||
       !entry.messages.empty() || mentions(entry, product.filename().native() + '\0') ||

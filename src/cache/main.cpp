@@ -1,4 +1,4 @@
-// dejaroc-build CACHE TREE JOURNAL use|verify COMPILER ARGUMENTS...
+// dejaroc-build CACHE TREE JOURNAL use|trial|verify COMPILER ARGUMENTS...
 //
 // Stands in for one call of a compiler: it gives that call's products, messages and exit status.
 
@@ -93,7 +93,10 @@ int main(int argc, char** argv) {
   umask(mask);
   // It may have been deleted since the run began.
   mkdir(argv[1], S_IRWXU);
-  cache::Build build{.argv = {argv + kOwnWords, argv + argc}, .tree = argv[2], .umask = mask};
+  cache::Build build{.argv = {argv + kOwnWords, argv + argc},
+                     .tree = argv[2],
+                     .umask = mask,
+                     .is_trial = std::string_view(argv[4]) == "trial"};
   try {
     build.variables = sys::own_variables();
     build.directory = fs::current_path();

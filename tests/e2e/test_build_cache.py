@@ -1,6 +1,7 @@
 """The build cache, under GDB's own library and real compilers. A hit must be what the compiler would make."""
 
 import os
+import re
 import shutil
 import socket
 import stat
@@ -194,6 +195,22 @@ def test_only_a_build_with_no_debug_information_serves_other_files(ws):
     for name in "ab":
         ws.add(name, BUILD + "build plain nodebug; build described")
     assert sorted(run(ws, "-j", 1)) == ["kept"] * 3 + ["saved"]
+
+
+def test_the_hip_probe_is_built_once_whichever_job_asks(ws):
+    for name in "ab":
+        ws.add(
+            name,
+            "gdb_caching_proc can { gdb_simple_compile hipprobe {int main() {}} executable }; can; fail x",
+        )
+    ws.run("gdb.t", "--retries", 0, "-j", 1, exit=1)
+    log = (ws.latest / "gcc/gdb.log").read_text()
+    assert re.findall(r"hipprobe\S*\.x\ndejaroc: build cache: (\w+)", log) == [
+        "kept",
+        "saved",
+        "saved",
+        "saved",
+    ]
 
 
 def test_the_compilers_messages_come_back(ws):
