@@ -34,7 +34,7 @@ Pool::Pool(const model::Run& run, const sys::Variables& variables, const fs::pat
   // An unusable --lock-dir is a set-up error, and should be one before any test runs.
   request({});
   // One holds the device while the next ones compile. More in line would leave some devices idle at the end.
-  most_pinned_ = 1 + std::clamp(workers / static_cast<int>(devices_.size()), 1, 7);
+  most_pinned_ = 1 + std::clamp(workers / static_cast<int>(devices_.size()), 1, 3);
   commissioning_ = std::thread([this] { commission(); });
 }
 
