@@ -10,9 +10,9 @@ namespace {
 using Kind = FileState::Kind;
 
 // These ask the processor, the clock or chance, and no file shows that.
-constexpr std::array kUnsteadyWords = {
-    "*-m*=native*", "-xHost",          "*.[gp]ch", "-flto",     "-flto=*",      "*--build-id=uuid*",
-    "--coverage",   "-ftest-coverage", "-ftime-*", "c*-header", "--output-pch*"};
+constexpr std::array kUnsteadyWords = {"*-m*=native*",    "-xHost",   "-g[bc]tf*",         "*.[gp]ch",
+                                       "-flto",           "-flto=*",  "*--build-id=uuid*", "--coverage",
+                                       "-ftest-coverage", "-ftime-*", "c*-header",         "--output-pch*"};
 constexpr std::array kHarmlessDevices = {"/dev/null", "/dev/zero", "/dev/tty", "/dev/urandom", "/dev/random"};
 // Any other program, such as the shell of a wrapper, may do anything with the product's name.
 constexpr std::array kToolchainPrograms = {

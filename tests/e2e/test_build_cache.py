@@ -227,6 +227,7 @@ def test_the_compilers_messages_come_back(ws):
     [
         "__TIME__",
         "-march=native",
+        "-gctf",
         "-Wl,--build-id=uuid",
         "date >/dev/null",
         'echo >>"$HARD_STATE/calls"',
