@@ -8,13 +8,18 @@ from slurm_rig import NoNamespace, Slurm
 
 pytestmark = pytest.mark.xdist_group("slurm")
 
-# On a node, says where it is, and waits until the test lets it go.
-GATED = """
-if {[info exists env(SLURMD_NODENAME)]} {
-    set file [open $env(HARD_STATE)/at.$env(SLURMD_NODENAME) a]; close $file
-    while {![file exists $env(HARD_STATE)/go]} { after 50 }
-}
-pass "through"
+# Says which node it is on, and waits until the test lets it go.
+WAIT = """
+close [open $env(HARD_STATE)/at.$env(SLURMD_NODENAME) a]
+while {![file exists $env(HARD_STATE)/go]} { after 50 }
+"""
+GATED = f'if {{[info exists env(SLURMD_NODENAME)]}} {{ {WAIT} }}\npass "through"\n'
+# A node has one worker, so it has a result by then, however the jobs were split and ordered.
+GATED_AFTER_ONE_JOB = f"""
+if {{[info exists env(SLURMD_NODENAME)]}} {{
+    if {{[file exists $env(HARD_STATE)/began.$env(SLURMD_NODENAME)]}} {{ {WAIT} }}
+    close [open $env(HARD_STATE)/began.$env(SLURMD_NODENAME) a]
+}}
 """
 PARTITION = ("--slurm-partition", "work")
 
@@ -70,14 +75,16 @@ def starts(ws, index):
 
 
 def test_a_node_that_dies_mid_run_changes_no_status(slurm, ws):
-    # Jobs that failed last time go first, so each shard has results by the time that it is at the gate.
-    ws.add("bad", 'pass "one"; fail "two"')
-    ws.add("error", "expr {1 / 0}")
-    ws.add("gated", GATED)
-    ws.add("good", 'clean_restart; gdb_test "print 1" " = 1"')
-    ws.add("known", 'fail "known"')
-    ws.add("skips", 'unsupported "no device"')
-    ws.add("wobbly", ONCE + 'if {$first} { fail "wobbly" } else { pass "wobbly" }')
+    bodies = {
+        "bad": 'pass "one"; fail "two"',
+        "error": "expr {1 / 0}",
+        "good": 'clean_restart; gdb_test "print 1" " = 1"',
+        "known": 'fail "known"',
+        "skips": 'unsupported "no device"',
+        "wobbly": ONCE + 'if {$first} { fail "wobbly" } else { pass "wobbly" }',
+    }
+    for name, body in bodies.items():
+        ws.add(name, GATED_AFTER_ONE_JOB + body)
     flags = ("--xfail", ws.xfail({"file": "gdb.t/known.exp"}), "--retries", 1)
     ws.run(*flags, toolchain="gcc,llvm", exit=1)
     local = ws.report()
