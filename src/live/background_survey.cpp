@@ -13,13 +13,8 @@ BackgroundSurvey::BackgroundSurvey(model::Run& run, const fs::path& scratch, sto
                          })) {}
 
 void BackgroundSurvey::record(const model::Event& event) {
-  if (!recorded_ && survey_.wait_for(std::chrono::seconds(0)) == std::future_status::ready) finish();
-  const auto* finished = std::get_if<model::AttemptFinished>(&event);
-  if (finished != nullptr && !recorded_) {
-    held_back_.push_back(*finished->attempt);
-  } else {
-    recorder_.record(event);
-  }
+  if (std::holds_alternative<model::AttemptFinished>(event)) finish();
+  recorder_.record(event);
 }
 
 void BackgroundSurvey::finish() {
@@ -28,7 +23,6 @@ void BackgroundSurvey::finish() {
   // A shard of an earlier release has one fact already.
   run_.survey.insert(run_.survey.end(), facts.begin(), facts.end());
   recorder_.record(model::Surveyed{&run_.survey});
-  for (const auto& attempt : std::exchange(held_back_, {})) recorder_.record(attempt);
 }
 
 const subject::Survey& BackgroundSurvey::get() {

@@ -7,8 +7,8 @@
 
 namespace live {
 
-// Surveys a run while its first jobs are under way, and keeps its record. No attempt is written before the
-// survey is, so a killed run never holds a result without what was tested.
+// Surveys a run while its first jobs are under way, and keeps its record. The first result waits for the
+// survey, so a killed run holds each result that it has shown, and what was tested.
 class BackgroundSurvey {
  public:
   // A run that has its facts already is only recorded. `made` is the survey that this process made of it.
@@ -26,7 +26,6 @@ class BackgroundSurvey {
   store::Recorder& recorder_;
   bool recorded_;
   std::shared_future<subject::Survey> survey_;
-  std::vector<model::Attempt> held_back_;
 };
 
 }  // namespace live

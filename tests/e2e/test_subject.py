@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import script
+from helpers import Report, script
 
 UNBEGUN = ("--deadline", 0.001)
 
@@ -65,6 +65,23 @@ def test_a_tool_that_is_killed_as_it_answers_is_asked_again(ws):
     ws.run(*UNBEGUN, exit=3)
     assert (ws.state / "killed").exists() and not any(fact["doubt"] for fact in ws.report()["facts"])
     ws.call("run", "--resume", "latest")
+
+
+def test_a_result_that_comes_before_the_survey_ends_outlives_the_run(ws):
+    slow = """
+        [ -e "$HARD_STATE/asked" ] || { until [ -e "$HARD_STATE/ran" ]; do sleep 0.1; done; sleep 1; }
+        touch "$HARD_STATE/asked"; exec /usr/bin/ldd "$@"
+    """
+    script(ws.root / "bin/ldd", slow)
+    ws.env["PATH"] = f"{ws.root}/bin:{ws.env['PATH']}"
+    ws.add("a", "close [open $env(HARD_STATE)/ran w]; fail a")
+    ws.add("b", "after 60000")
+    run = ws.start(*ws.run_args("-j2", "--retries", 0))
+    next(line for line in run.stdout if line.startswith("failed"))
+    run.kill()
+    run.wait()
+    report = Report(ws.json("report", ws.latest, exit=1))
+    assert report.statuses() == {"a": "failed", "b": "not-run"} and "debugger files" in facts(report)
 
 
 def test_the_record_and_the_first_lines_name_what_runtest_was_given(ws):
