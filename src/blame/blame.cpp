@@ -77,8 +77,7 @@ std::vector<Blame> find_blame(const Origin& good, const Origin& bad, const live:
                               const Laboratory::OnTrial& on_trial) {
   std::map<std::pair<std::string, std::string>, model::JobResults> groups;
   for (const model::JobResult* job : judge::with_status(bad.judged->judgement, model::Status::failed)) {
-    if (bad.provenance != model::Provenance::own && !repro::is_inert_test_file(job->key().file))
-      sys::fail("\"{}\" is not the name of a test file in a suite", sys::printable(job->key().file));
+    if (bad.provenance != model::Provenance::own) repro::require_inert_test_file(job->key().file);
     groups[{job->key().toolchain, job->key().board}].push_back(job);
   }
   std::vector<Blame> all;

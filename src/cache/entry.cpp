@@ -41,7 +41,7 @@ std::string encode(const Entry& entry, std::string_view key) {
     inputs.push_back({input.path, input.depth, input.state, input.stamp});
   for (const auto& output : entry.outputs) outputs.push_back({output.path, output.mode, output.bytes.size()});
   std::string data;
-  json::to_cbor(json::array({std::move(inputs), std::move(outputs), entry.messages, entry.seconds}), data);
+  json::to_cbor(json::array({std::move(inputs), std::move(outputs), entry.messages}), data);
   for (const auto& output : entry.outputs) data += output.bytes;
   const std::string frame = sys::compress(data);
   return checksum(frame, key) + frame;
@@ -52,7 +52,7 @@ std::optional<Entry> decode(std::string_view bytes, std::string_view key) try {
     return std::nullopt;
   const std::string data = sys::decompress(bytes.substr(kChecksumSize), 2 * kLargestEntry);
   const json head = json::from_cbor(data, /*strict=*/false);
-  Entry entry{.messages = head.at(2), .seconds = head.at(3)};
+  Entry entry{.messages = head.at(2)};
   for (const auto& input : head.at(0))
     entry.inputs.push_back({input.at(0), input.at(1), input.at(2), input.at(3)});
   size_t at = data.size();

@@ -30,7 +30,6 @@ struct Entry {
   std::vector<Input> inputs;
   std::vector<Output> outputs;
   std::string messages;
-  double seconds = 0;
 
   bool operator==(const Entry&) const = default;
 };

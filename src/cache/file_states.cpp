@@ -71,9 +71,7 @@ FileState FileStates::of(const std::string& path, Depth depth) const {
   state.text +=
       fmt::format("file {:o}{}", info.st_mode & (S_IRUSR | S_IXUSR), info.st_size == 0 ? " empty" : "");
   if (!is_made_by_kernel(path)) {
-    state.stamp =
-        fmt::format("{:x} {:x} {:x} {:x}.{:x} {:x}.{:x}", info.st_dev, info.st_ino, info.st_size,
-                    info.st_mtim.tv_sec, info.st_mtim.tv_nsec, info.st_ctim.tv_sec, info.st_ctim.tv_nsec);
+    state.stamp = sys::stamp_of(info);
     state.is_settled = info.st_ctim.tv_sec + kSettlingTime < std::time(nullptr);
   }
   if (depth == Depth::kind) return state;

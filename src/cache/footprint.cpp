@@ -105,8 +105,8 @@ bool Footprint::is_input(const std::string& path, const Trace& trace, Entry& ent
   return true;
 }
 
-Entry Footprint::conclude(std::string messages, double seconds) {
-  Entry entry{.messages = std::move(messages), .seconds = seconds};
+Entry Footprint::conclude(std::string messages) {
+  Entry entry{.messages = std::move(messages)};
   sys::Strings temporaries;
   for (const auto& [path, trace] : traces_) {
     if (!is_input(path, trace, entry, temporaries)) continue;

@@ -22,7 +22,7 @@ class Footprint {
   const std::string& reason_for_doubt() const { return doubt_; }
 
   // Call it once, when the build has succeeded. It may add a doubt.
-  Entry conclude(std::string messages, double seconds);
+  Entry conclude(std::string messages);
   // Whether that entry is right under the build's general key too. If so, it loses what is particular.
   bool generalise(Entry& entry) const;
 

@@ -5,7 +5,6 @@
 // dejaroc-build appends a line for each build to a file of the attempt. It begins with one of these words.
 namespace cache {
 
-// Followed by the seconds that the build had taken.
 inline constexpr std::string_view kSaved = "saved";
 // Followed by the bytes of its new entry.
 inline constexpr std::string_view kKept = "kept";

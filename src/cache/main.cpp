@@ -42,7 +42,7 @@ class CachedBuild {
     }
     try {
       if (traced->status != 0) footprint.doubt("it failed");
-      Entry entry = footprint.conclude(traced->messages, traced->seconds);
+      Entry entry = footprint.conclude(traced->messages);
       if (kept && verifies) {
         const auto difference =
             traced->status == 0 ? first_difference(*kept, entry, build_) : "the exit status";
@@ -64,7 +64,7 @@ class CachedBuild {
   bool try_to_restore(const Entry& entry) const try {
     restore(entry, build_);
     sys::write_all(STDOUT_FILENO, entry.messages, "the compiler's messages");
-    note(kSaved, fmt::format("{:.3f}", entry.seconds));
+    note(kSaved, "");
     return true;
   } catch (const std::exception&) {
     return false;

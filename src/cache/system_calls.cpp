@@ -193,11 +193,8 @@ bool note_call(const SystemCall& call, Footprint& footprint) {
 
 // The kernel itself opens a script's interpreter and the dynamic linker.
 void note_program(pid_t process, Footprint& footprint) {
-  const std::string maps = sys::read_file(fmt::format("/proc/{}/maps", process));
-  for (const auto line : sys::lines(maps)) {
-    if (sys::contains(line, " r-xp ") && sys::contains(line, " /"))
-      footprint.see(std::string(line.substr(line.find(" /") + 1)), Depth::contents);
-  }
+  for (const auto& file : sys::programs_in_maps(sys::read_file(fmt::format("/proc/{}/maps", process))))
+    footprint.see(file, Depth::contents);
   const std::string command = sys::read_file(fmt::format("/proc/{}/cmdline", process));
   const auto words = sys::split(command, '\0');
   // That is the path in a script's first line.

@@ -119,14 +119,12 @@ std::optional<TracedBuild> trace(const Build& build, Footprint& footprint) {
   for (const int end : ends) fcntl(end, F_SETFD, FD_CLOEXEC);
   const sys::Fd terminal(ends[0]);
 
-  const auto start = std::chrono::steady_clock::now();
   const pid_t child = start_traced(build, sys::Fd(ends[1]));
   if (child == 0) return std::nullopt;
   auto messages = std::async(std::launch::async, pass_on, std::cref(terminal));
   const std::optional<int> status = follow(child, messages, footprint);
   if (!status) return std::nullopt;
-  TracedBuild traced{*status, messages.get(),
-                     std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count()};
+  TracedBuild traced{*status, messages.get()};
   if (traced.messages.size() > kMostMessages) footprint.doubt("it said too much");
   return traced;
 }

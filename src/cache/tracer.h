@@ -8,7 +8,6 @@ struct TracedBuild {
   // As wait() gives it.
   int status = 0;
   std::string messages;
-  double seconds = 0;
 };
 
 // Runs the build to its end as this process's only child, on a terminal of its own, whose output is passed

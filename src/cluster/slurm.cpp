@@ -138,8 +138,7 @@ bool can_never_start(const Task& task) {
                                        "QOSMin*"};
   // With several partitions, the reason may hold for only one of them.
   return task.state == "PENDING" && !sys::contains(task.partition, ",") &&
-         std::ranges::any_of(lasting,
-                             [&](const std::string& glob) { return sys::glob_matches(glob, task.reason); });
+         sys::any_glob_matches(lasting, task.reason);
 }
 
 std::string cure_for(std::string_view refusal) {

@@ -70,7 +70,7 @@ DEFINE_JSON(GoodReply, run, text)
 DEFINE_JSON(Parting, run, command, good, bad)
 DEFINE_JSON(Failure, kind, check, ordinal, position, cause, command, detail, log_line, place, inner_place,
             pattern, is_effect, last_good)
-DEFINE_JSON(Attempt, job, number, standing, account, complete, host, worker, started, seconds, waited,
+DEFINE_JSON(Attempt, job, number, standing, cut, account, complete, host, worker, started, seconds, waited,
             cpu_seconds, builds, builds_saved, builds_compared, timeout, gpus, gpu_kind, gpus_healthy, alone,
             passes_on_gpu, reused_from, missing_compiler, text_hash, probed, failed_probes, notes, symptoms,
             evidence, skip_place, skip_cause, left_running, transcript, parting, failures, checks)

@@ -14,15 +14,11 @@
 namespace dejagnu {
 namespace {
 
-std::string glob_escaped(std::string text) {
-  for (const char* special : {"\\", "*", "?", "[", "{"})
-    text = sys::replace_all(text, special, std::string("\\") + special);
-  return text;
-}
+std::string glob_escaped(std::string_view text) { return sys::backslashed(text, R"(\*?[{)"); }
 
 sys::Strings glob_in(const fs::path& suite, const std::string& pattern) {
   glob_t found{};
-  glob((glob_escaped(suite) + "/" + pattern).c_str(), GLOB_BRACE, nullptr, &found);
+  glob((glob_escaped(suite.native()) + "/" + pattern).c_str(), GLOB_BRACE, nullptr, &found);
   sys::Strings paths(found.gl_pathv, found.gl_pathv + found.gl_pathc);
   globfree(&found);
   for (auto& path : paths) path = fs::path(path).lexically_normal().lexically_relative(suite);

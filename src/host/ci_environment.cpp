@@ -190,9 +190,7 @@ sys::Variables recordable_variables(const sys::Variables& variables) {
   static const sys::Strings secret = {"*TOKEN*", "*SECRET*", "*PASS*", "*KEY*", "*CREDENTIAL*", "*AUTH*"};
   sys::Variables kept = variables;
   std::erase_if(kept, [](const auto& variable) {
-    const auto matches = [&](const std::string& glob) { return sys::glob_matches(glob, variable.first); };
-    return std::none_of(allowed.begin(), allowed.end(), matches) ||
-           std::any_of(secret.begin(), secret.end(), matches);
+    return !sys::any_glob_matches(allowed, variable.first) || sys::any_glob_matches(secret, variable.first);
   });
   return kept;
 }

@@ -4,31 +4,24 @@
 #include <utility>
 
 namespace judge {
-namespace {
 
-constexpr std::string_view kHung = "hung for ";
-constexpr std::string_view kRan = "ran for ";
-constexpr std::string_view kUntil = " until the run was stopped";
-
-bool has_cause(const model::Attempt& attempt, std::string_view beginning) {
-  return attempt.standing == model::Standing::interrupted &&
-         std::ranges::any_of(attempt.failures, [&](const model::Failure& failure) {
-           return failure.cause.starts_with(beginning) && failure.cause.ends_with(kUntil);
-         });
-}
-
-}  // namespace
+using model::Cut;
 
 std::string cause_of_cut(const LastMoments& moments) {
-  return fmt::format("{}{}{}", moments.hung ? kHung : kRan,
-                     sys::duration_text(moments.hung ? moments.silent_seconds : moments.seconds), kUntil);
+  return fmt::format("{} for {} until the run was stopped", moments.hung ? "hung" : "ran",
+                     sys::duration_text(moments.hung ? moments.silent_seconds : moments.seconds));
 }
 
-bool was_cut_off(const model::Attempt& attempt) { return !words_on_cut(attempt).empty(); }
+void mark_cut(model::Attempt& attempt, const LastMoments& moments) {
+  attempt.cut = moments.hung ? Cut::hung : Cut::running;
+  for (auto& failure : attempt.failures) {
+    if (failure.kind == model::Kind::unfinished) failure.cause = cause_of_cut(moments);
+  }
+}
 
 std::string_view words_on_cut(const model::Attempt& attempt) {
-  if (has_cause(attempt, kHung)) return " while it hung";
-  return has_cause(attempt, kRan) ? " while it ran" : "";
+  if (!was_cut_off(attempt)) return "";
+  return attempt.cut == Cut::hung ? " while it hung" : " while it ran";
 }
 
 model::JobResults cut_off_jobs(const model::Judgement& judgement) {
@@ -38,7 +31,7 @@ model::JobResults cut_off_jobs(const model::Judgement& judgement) {
       jobs.push_back(&job);
   }
   std::ranges::stable_sort(jobs, std::greater(), [](const model::JobResult* job) {
-    return std::pair(has_cause(*job->attempts.back(), kHung), job->attempts.back()->seconds);
+    return std::pair(job->attempts.back()->cut == Cut::hung, job->attempts.back()->seconds);
   });
   return jobs;
 }
@@ -46,10 +39,11 @@ model::JobResults cut_off_jobs(const model::Judgement& judgement) {
 sys::Strings notes_on_hung_retries(const model::Judgement& judgement) {
   sys::Strings texts;
   for (const auto& job : judgement.jobs) {
-    if (job.deciding == nullptr || !has_cause(*job.attempts.back(), kHung)) continue;
+    if (job.deciding == nullptr || job.attempts.back()->cut != Cut::hung) continue;
     const model::Attempt& attempt = *job.attempts.back();
-    texts.push_back(fmt::format("Attempt {} of {} hung{}. What it left is in {} of the run's directory.",
-                                attempt.number, label_of(job.key()), kUntil, directory_of(attempt)));
+    texts.push_back(fmt::format(
+        "Attempt {} of {} hung until the run was stopped. What it left is in {} of the run's directory.",
+        attempt.number, label_of(job.key()), directory_of(attempt)));
   }
   return texts;
 }

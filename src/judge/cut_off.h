@@ -16,8 +16,10 @@ struct LastMoments {
 
 // The cause of such an attempt's `unfinished` failure: "hung for 6.1 s until the run was stopped".
 std::string cause_of_cut(const LastMoments& moments);
+// That cause replaces how runtest died of the stop, which says nothing.
+void mark_cut(model::Attempt& attempt, const LastMoments& moments);
 
-bool was_cut_off(const model::Attempt& attempt);
+inline bool was_cut_off(const model::Attempt& attempt) { return attempt.cut != model::Cut::none; }
 
 // What goes after the reason for the stop: " while it hung", " while it ran", or nothing for another attempt.
 std::string_view words_on_cut(const model::Attempt& attempt);

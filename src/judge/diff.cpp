@@ -247,9 +247,7 @@ class AskedFiles {
   }
 
   bool has(const std::string& file) const {
-    return any_ || named_.contains(file) || std::ranges::any_of(globs_, [&](const std::string& glob) {
-             return sys::glob_matches(glob, file);
-           });
+    return any_ || named_.contains(file) || sys::any_glob_matches(globs_, file);
   }
 
  private:

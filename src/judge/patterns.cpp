@@ -10,15 +10,6 @@
 namespace judge {
 namespace {
 
-std::string escaped(std::string_view text, std::string_view special) {
-  std::string out;
-  for (const char c : text) {
-    if (sys::contains(special, {&c, 1})) out += '\\';
-    out += c;
-  }
-  return out;
-}
-
 bool is_incidental(std::string_view before, std::string_view number) {
   if (before.ends_with("status ") || before.ends_with("code ")) return false;
   return number.size() > 2 || before.ends_with(':') || before.ends_with('$') || before.ends_with("line ");
@@ -45,9 +36,9 @@ std::string with_any_numbers(std::string_view text, Numbers numbers) {
 
 }  // namespace
 
-std::string literal_pattern(std::string_view text) { return escaped(text, R"(\.+*?()|[]{}^$)"); }
+std::string literal_pattern(std::string_view text) { return sys::backslashed(text, R"(\.+*?()|[]{}^$)"); }
 
-std::string literal_glob(std::string_view text) { return escaped(text, R"(\*?[)"); }
+std::string literal_glob(std::string_view text) { return sys::backslashed(text, R"(\*?[)"); }
 
 std::string pattern_for(std::string_view text, Numbers numbers) {
   constexpr std::string_view kEllipsis = "…";

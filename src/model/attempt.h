@@ -83,6 +83,10 @@ struct Failure {
 enum class Standing { counts, interrupted, spoiled };
 constexpr auto names_of(Standing /*tag*/) { return std::array{"counts", "interrupted", "spoiled"}; }
 
+// What an attempt was doing if the deadline or a signal ended it.
+enum class Cut { none, running, hung };
+constexpr auto names_of(Cut /*tag*/) { return std::array{"none", "running", "hung"}; }
+
 // Where an attempt is known from, the fullest account first: its runner, or a .sum that another runtest
 // wrote. A parallel `make check` sorts that by name, and only the log gives the order back.
 enum class Account { runner, sum_and_log, sum, sorted_sum };
@@ -98,6 +102,7 @@ struct Attempt {
   JobKey job;
   int number = 1;
   Standing standing = Standing::counts;
+  Cut cut = Cut::none;
   Account account = Account::runner;
   // The file reached its end. If not, there is an `unfinished` failure, unless the record itself is cut off.
   bool complete = false;

@@ -24,6 +24,12 @@ std::string gpu_kind(const std::vector<Gpu>& gpus) {
   return sys::join({targets.begin(), targets.end()}, "+");
 }
 
+std::vector<Gpu> gpus_of(const Run& run, const Attempt& attempt) {
+  std::vector<Gpu> gpus = run.environment.gpus;
+  std::erase_if(gpus, [&](const Gpu& gpu) { return !sys::has(attempt.gpus, gpu.id); });
+  return gpus;
+}
+
 std::string label_of(const Run& run, const std::string& key) {
   const auto label = run.labels.find(key);
   return label == run.labels.end() ? "" : label->second;

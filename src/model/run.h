@@ -195,6 +195,8 @@ struct Configuration {
 Configuration configuration_of(const Run& run, const JobKey& job);
 // The targets of the devices, as "gfx90a" or "gfx1100+gfx90a"; empty with none.
 std::string gpu_kind(const std::vector<Gpu>& gpus);
+// The devices that the attempt could see.
+std::vector<Gpu> gpus_of(const Run& run, const Attempt& attempt);
 // Empty if the run has no such label.
 std::string label_of(const Run& run, const std::string& key);
 const Toolchain* find_toolchain(const Settings& settings, std::string_view name);

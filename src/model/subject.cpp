@@ -163,9 +163,8 @@ Scope scope_of_variable(const std::string& name) {
       "*PATH *HOME *_DIR *_ROOT *_PREFIX TMP TEMP USER LOGNAME SHELL MAIL TERM DISPLAY XDG_* VIRTUAL_ENV "
       "pythonLocation DEJAGNU DEJAGNULIBS EXPECT *_VISIBLE_DEVICES GPU_DEVICE_ORDINAL ZE_AFFINITY_MASK "
       "OMP_NUM_THREADS *_LICENSE_FILE CCACHE_* DISTCC_* GOROOT GOCACHE KRB5_CONFIG");
-  const auto matches = [&](const std::string& glob) { return sys::glob_matches(glob, name); };
-  if (std::ranges::any_of(passing, matches) || std::ranges::any_of(secret, matches)) return Scope::context;
-  return std::ranges::any_of(local, matches) ? Scope::machine : Scope::tested;
+  if (sys::any_glob_matches(passing, name) || sys::any_glob_matches(secret, name)) return Scope::context;
+  return sys::any_glob_matches(local, name) ? Scope::machine : Scope::tested;
 }
 
 std::string label_of(const Fact& fact) { return with_toolchain(fact.name, fact.toolchain); }

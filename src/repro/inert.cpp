@@ -2,6 +2,7 @@
 
 #include <re2/re2.h>
 
+#include "sys/error.h"
 #include "sys/text.h"
 
 namespace repro {
@@ -72,6 +73,11 @@ bool is_inert_board(const std::string& board) {
 bool is_inert_test_file(const std::string& file) {
   static const RE2 path(R"((\w[\w.+-]*/)+\w[\w.+,@-]*\.exp)");
   return RE2::FullMatch(file, path);
+}
+
+void require_inert_test_file(const std::string& file) {
+  if (!is_inert_test_file(file))
+    sys::fail("\"{}\" is not the name of a test file in a suite", sys::printable(file));
 }
 
 }  // namespace repro

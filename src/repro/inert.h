@@ -16,5 +16,6 @@ bool is_inert_variable(const std::string& name, const std::string& value);
 bool is_inert_board(const std::string& board);
 // A .exp file below the suite's directory, which runtest cannot take for an option or a setting.
 bool is_inert_test_file(const std::string& file);
+void require_inert_test_file(const std::string& file);
 
 }  // namespace repro

@@ -178,8 +178,7 @@ class Planner {
 
   void require_test() const {
     dejagnu::require_suite(here_.suite);
-    if (!own_ && !is_inert_test_file(job_.file))
-      sys::fail("\"{}\" is not the name of a test file in a suite", sys::printable(job_.file));
+    if (!own_) require_inert_test_file(job_.file);
     if (!local_.any_file && !fs::is_regular_file(here_.suite / job_.file)) {
       sys::fail("the suite {} has no {}; give --testsuite DIR or --rocm DIR{}", here_.suite, job_.file,
                 own_ || there_.suite.empty()

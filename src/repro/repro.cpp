@@ -95,9 +95,7 @@ void Repro::debug(const Replay& replay) const {
   const fs::path outputs = replay.scratch / "outputs" / fs::path(attempt.job.file).replace_extension();
   sys::make_directories(outputs.parent_path());
   fs::create_directory_symlink(kept_directory() / "outputs", outputs);
-  std::vector<model::Gpu> gpus = run.environment.gpus;
-  std::erase_if(gpus, [&](const model::Gpu& gpu) { return !sys::has(attempt.gpus, gpu.id); });
-  const runner::Sandbox sandbox(run.settings, runner::Sandbox::Revisit{tree}, gpus);
+  const runner::Sandbox sandbox(run.settings, runner::Sandbox::Revisit{tree}, gpus_of(run, attempt));
   const runner::RunScratch shared(scratch_.path(), run.settings.suite);
   sys::Command command = dejagnu::Runtest(run.settings, sandbox.tool_variables(), shared.path())
                              .prepare(attempt.job, sandbox.directory(), {.timeout = run.settings.timeout});

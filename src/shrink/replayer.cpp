@@ -13,8 +13,7 @@ constexpr double kSpareSeconds = 120;
 }  // namespace
 
 Replayer::Replayer(const repro::Repro& repro, const Files& files)
-    : repro_(repro), files_(files), gpus_(repro.kept_run().environment.gpus) {
-  std::erase_if(gpus_, [&](const model::Gpu& gpu) { return !sys::has(repro.kept_attempt().gpus, gpu.id); });
+    : repro_(repro), files_(files), gpus_(gpus_of(repro.kept_run(), repro.kept_attempt())) {
   if (gpus_.empty()) return;
   // With no job planned, the pool probes nothing, and its one lease is of all its devices.
   holder_.environment.gpus = gpus_;

@@ -46,12 +46,10 @@ fi
 echo "The fault does not show."
 )sh";
 
+// For grep -E, in an argument.
 std::string escaped(std::string_view text) {
-  std::string pattern;
-  for (const char c : text) {
-    if (sys::contains(R"(\.[()*+?{|^$)", {&c, 1})) pattern += '\\';
-    pattern += c == '\0' ? '.' : c;
-  }
+  std::string pattern = sys::backslashed(text, R"(\.[()*+?{|^$)");
+  std::ranges::replace(pattern, '\0', '.');
   return pattern;
 }
 

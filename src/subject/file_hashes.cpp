@@ -11,10 +11,6 @@ namespace {
 constexpr size_t kMostFiles = 200'000;
 constexpr size_t kLargeFile = 16 * sys::kMegabyte;
 
-std::string stamp_of(const struct stat& info) {
-  return fmt::format("{} {} {}.{}", info.st_ino, info.st_size, info.st_ctim.tv_sec, info.st_ctim.tv_nsec);
-}
-
 bool is_leftover(const std::string& name, int depth) {
   static const sys::Strings run_outputs = {
       "gdb.sum", "gdb.log", "rocgdb_timing.log", "one_by_one_logs",   "outputs",
@@ -40,7 +36,7 @@ const FileHashes::Entry& FileHashes::entry_of(const fs::path& file, Reading read
   struct stat info {};
   if (is_new && stat(file.c_str(), &info) == 0) {
     const auto size = static_cast<size_t>(info.st_size);
-    entry->second = {.stamp = stamp_of(info), .executable = (info.st_mode & S_IXUSR) != 0};
+    entry->second = {.stamp = sys::stamp_of(info), .executable = (info.st_mode & S_IXUSR) != 0};
     // A device such as /dev/zero has no end.
     if (S_ISREG(info.st_mode))
       entry->second.hash =
@@ -79,8 +75,7 @@ std::string FileHashes::of_installed(const fs::path& directory, const sys::Strin
   std::error_code absent;
   for (const auto& entry : fs::directory_iterator(directory, absent)) {
     const std::string name = entry.path().filename();
-    const auto fits = [&](const std::string& glob) { return sys::glob_matches(glob, name); };
-    if (entry.is_regular_file(absent) && std::ranges::any_of(globs, fits)) names.insert(name);
+    if (entry.is_regular_file(absent) && sys::any_glob_matches(globs, name)) names.insert(name);
   }
   const fs::path real = fs::canonical(directory, absent);
   return of_listing(real, {names.begin(), names.end()}, Reading::ends_if_large);
@@ -96,7 +91,7 @@ bool FileHashes::untouched_since(double time) const {
     if (stat(entry.first.first.c_str(), &info) != 0) return entry.second.stamp.empty();
     const double changed =
         static_cast<double>(info.st_ctim.tv_sec) + static_cast<double>(info.st_ctim.tv_nsec) / 1e9;
-    return changed < time && stamp_of(info) == entry.second.stamp;
+    return changed < time && sys::stamp_of(info) == entry.second.stamp;
   });
 }
 

@@ -96,16 +96,12 @@ DebuggerFiles debugger_files(const fs::path& debugger, const sys::Variables& var
       .variables = variables};
   ask.variables["SHELL"] = "/bin/sh";
   const std::string answer = answer_to(ask);
-  DebuggerFiles found;
+  const sys::Strings files = sys::programs_in_maps(answer);
+  if (files.empty()) sys::fail("the debugger does not say which files it is made of");
+  DebuggerFiles found{.program = files[0], .files = {files.begin(), files.end()}};
   for (const auto line : sys::lines(answer)) {
-    if (sys::contains(line, " r-xp ") && sys::contains(line, " /")) {
-      const fs::path file = line.substr(line.find(" /") + 1);
-      if (found.files.empty()) found.program = file;
-      found.files.insert(file);
-    }
     if (sys::contains(line, "data directory is \"")) found.data_directory = sys::split(line, '"')[1];
   }
-  if (found.files.empty()) sys::fail("the debugger does not say which files it is made of");
   // As in a container, whose paths are not this machine's.
   if (!fs::exists(found.program))
     sys::fail("the debugger's program {} cannot be seen from here", found.program);

@@ -76,6 +76,11 @@ std::string read_tail(const fs::path& path, size_t limit) {
   return read_some(fd, limit);
 }
 
+std::string stamp_of(const struct stat& info) {
+  return fmt::format("{:x} {:x} {:x} {:x}.{:x} {:x}.{:x}", info.st_dev, info.st_ino, info.st_size,
+                     info.st_mtim.tv_sec, info.st_mtim.tv_nsec, info.st_ctim.tv_sec, info.st_ctim.tv_nsec);
+}
+
 AtomicFile::AtomicFile(fs::path path)
     : path_(std::move(path)),
       partial_(fmt::format("{}.{}.part", path_, random_hex(8))),

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <optional>
 #include <string>
 #include <string_view>
@@ -48,6 +50,9 @@ std::string read_if_there(const fs::path& path, size_t limit = 16 * kMegabyte);
 
 // The last `limit` bytes, in the same way.
 std::string read_tail(const fs::path& path, size_t limit);
+
+// It changes whenever the file does, except within one tick of the file system's clock.
+std::string stamp_of(const struct stat& info);
 
 // A file that appears whole at commit(), or not at all.
 class AtomicFile {

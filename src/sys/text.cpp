@@ -67,6 +67,15 @@ std::string replace_all(std::string text, std::string_view from, std::string_vie
   return out;
 }
 
+std::string backslashed(std::string_view text, std::string_view special) {
+  std::string out;
+  for (const char c : text) {
+    if (contains(special, {&c, 1})) out += '\\';
+    out += c;
+  }
+  return out;
+}
+
 std::string join(const Strings& parts, std::string_view separator) {
   return fmt::format("{}", fmt::join(parts, separator));
 }
@@ -148,6 +157,15 @@ std::string shell_line(const Strings& words) {
 
 bool glob_matches(const std::string& pattern, const std::string& text) {
   return pattern == text || fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
+}
+
+Strings programs_in_maps(std::string_view maps) {
+  Strings files;
+  for (const auto line : lines(maps)) {
+    if (contains(line, " r-xp ") && contains(line, " /"))
+      files.emplace_back(line.substr(line.find(" /") + 1));
+  }
+  return files;
 }
 
 std::string printable(std::string_view text) {

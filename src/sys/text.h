@@ -23,6 +23,8 @@ std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
 std::string upper(std::string_view text);
 std::string replace_all(std::string text, std::string_view from, std::string_view to);
+// With a backslash before each of the `special` characters.
+std::string backslashed(std::string_view text, std::string_view special);
 std::string join(const Strings& parts, std::string_view separator);
 
 // Keeps empty parts.
@@ -45,6 +47,9 @@ template <typename Globs>
 bool any_glob_matches(const Globs& patterns, const std::string& text) {
   return std::ranges::any_of(patterns, [&](const auto& pattern) { return glob_matches(pattern, text); });
 }
+
+// The files that a process runs code from, its program first, by the text of its /proc/PID/maps.
+Strings programs_in_maps(std::string_view maps);
 
 // Valid UTF-8 on one line with no control character, safe for terminals and XML. What had to go is
 // spelled \n, \r or \xNN.

@@ -24,8 +24,7 @@ std::set<std::string> files_of(const store::Database& database, const model::Exp
   std::set<std::string> globs;
   for (const auto& entry : list.entries) (judge::is_glob(entry.file) ? globs : files).insert(entry.file);
   for (const auto& file : store::search_files(database, "")) {
-    if (std::ranges::any_of(globs, [&](const std::string& glob) { return sys::glob_matches(glob, file); }))
-      files.insert(file);
+    if (sys::any_glob_matches(globs, file)) files.insert(file);
   }
   return files;
 }

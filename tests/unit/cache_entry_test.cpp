@@ -8,7 +8,7 @@ using support::Draw;
 
 cache::Entry any_entry(const Draw& draw) {
   const sys::Strings texts = {"", "a.o", std::string("\0\xff\n", 3), std::string(300, 'x')};
-  cache::Entry entry{.messages = draw.one_of(texts), .seconds = draw.below(100) / 8.0};
+  cache::Entry entry{.messages = draw.one_of(texts)};
   for (int n = draw.below(4); n > 0; --n) {
     entry.inputs.push_back({draw.one_of(texts), static_cast<cache::Depth>(draw.below(2)), draw.one_of(texts),
                             draw.one_of(texts)});

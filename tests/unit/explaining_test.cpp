@@ -107,7 +107,7 @@ TEST(CutOff, AJobThatHungComesFirstAndHasItsOwnReason) {
     auto attempt = attempt_of({"PASS: x", "killed"}, {file, "gcc"});
     attempt.standing = model::Standing::interrupted;
     attempt.seconds = moments.seconds;
-    attempt.failures.back().cause = judge::cause_of_cut(moments);
+    judge::mark_cut(attempt, moments);
     return attempt;
   };
   model::Run run = support::run_of({cut("gdb.x/a.exp", {9, 0, false}), cut("gdb.x/b.exp", {5, 4, true})});
