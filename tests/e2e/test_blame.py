@@ -8,11 +8,14 @@ from helpers import BIN, script
 from serving import WITH_TOKEN, Server
 
 PROGRAM = "#ifndef VALUE\n#define VALUE 1\n#endif\nint value = VALUE;\nint main(void) { return 0; }\n"
+PRINT_VALUE = 'standard_testfile; prepare_for_testing no $testfile $srcfile; gdb_test "print value" " = 1"'
+CHECK = 'gdb_test {print $x} " = void" one'
+ONE = "gdb_start; " + CHECK
 
 
 @pytest.fixture
 def ws(ws):
-    ws.add("a", 'gdb_start; gdb_test {print $x} " = void" one')
+    ws.add("a", ONE)
     return ws
 
 
@@ -33,7 +36,7 @@ def blamed(ws, *args, **options):
 
 
 def test_the_answer_is_confirmed_on_other_jobs_stored_and_shown(ws):
-    ws.add("b", 'gdb_start; gdb_test {print $x} " = void" one; after 100')
+    ws.add("b", ONE + "; after 100")
     ws.run("gdb.t")
     server = Server(ws)
     red(ws, "--gdb", broken(ws), "--cflags=-O1", "--upload", server.url, env=WITH_TOKEN)
@@ -59,33 +62,90 @@ def test_the_answer_is_confirmed_on_other_jobs_stored_and_shown(ws):
     assert all(sentence in server.request(path).text for path in ("/", "/runs/latest"))
 
 
-def test_the_bisect_command_finds_the_commit(ws):
+def assert_bisect_finds_the_third_commit(ws, edit):
+    """Runs blame's last line in a repository whose commits `edit(repository, is_bad)` makes."""
+    repository = ws.root / "repository"
+
     def git(*words):
         identity = ["-c", "user.name=a", "-c", "user.email=a@example.com"]
-        return subprocess.check_output(
-            ["git", *identity, *words], cwd=ws.root / "repository", text=True
-        ).strip()
+        return subprocess.check_output(["git", *identity, *words], cwd=repository, text=True).strip()
 
-    suite = shutil.copytree(ws.suite, ws.root / "repository/gdb/testsuite")
-    git("init", "-q")
     commits = []
     for number in range(4):
-        (suite / "gdb.t/a.exp").write_text(f"gdb_assert {{{number} < 2}} small\n")
+        edit(repository, number >= 2)
+        git("init", "-q")
         git("add", ".")
-        git("commit", "-qm", "a change")
+        git("commit", "--allow-empty", "-qm", f"change {number}")
         commits.append(git("rev-parse", "HEAD"))
-    ws.add("a", "pass small")
-    ws.run("gdb.t")
-    red(ws, "--testsuite", shutil.copytree(suite, ws.root / "new"))
     command = ws.call("blame").splitlines()[-1].replace("BAD GOOD", f"{commits[3]} {commits[0]}")
     env = ws.env | {"PATH": f"{BIN}:{ws.env['PATH']}"}
-    printed = subprocess.check_output(command, shell=True, cwd=ws.root / "repository", env=env, text=True)
+    printed = subprocess.check_output(command, shell=True, cwd=repository, env=env, text=True)
     assert f"{commits[2]} is the first bad commit" in printed
 
 
+def test_the_bisect_command_finds_the_commit_of_the_suite(ws):
+    def edit(repository, is_bad):
+        suite = shutil.copytree(ws.suite, repository / "gdb/testsuite", dirs_exist_ok=True)
+        (suite / "gdb.t/a.exp").write_text(f"gdb_assert {int(not is_bad)} small\n")
+        return suite
+
+    ws.add("a", "pass small")
+    ws.run("gdb.t")
+    red(ws, "--testsuite", edit(ws.root / "new", is_bad=True))
+    assert_bisect_finds_the_third_commit(ws, edit)
+
+
+def test_and_that_of_the_debugger(ws):
+    def edit(repository, is_bad):
+        debugger(ws, repository / "gdb.sh", "set $x = 2" if is_bad else "echo")
+        (repository / "build").mkdir(exist_ok=True)
+        (repository / "build/Makefile").write_text("all-gdb:\n\tinstall -D ../gdb.sh gdb/gdb\n")
+
+    ws.run("gdb.t")
+    red(ws, "--gdb", broken(ws))
+    assert_bisect_finds_the_third_commit(ws, edit)
+
+
+def test_and_that_of_the_compiler(ws):
+    def edit(repository, is_bad):
+        script(repository / "cc.sh", f'exec {shutil.which("gcc")} -DVALUE={1 + is_bad} "$@"')
+        (repository / "build").mkdir(exist_ok=True)
+        (repository / "build/Makefile").write_text(
+            "install:\n\tinstall -D ../cc.sh $(DESTDIR)/usr/local/bin/gcc\n"
+        )
+
+    ws.add("a", PRINT_VALUE).with_suffix(".c").write_text(PROGRAM)
+    ws.run("gdb.t")
+    edit(ws.root / "new", is_bad=True)
+    red(ws, toolchain=f"gcc={ws.root}/new/cc.sh")
+    assert blamed(ws, "--good-toolchain", "gcc") == [["compiler"]]
+    assert_bisect_finds_the_third_commit(ws, edit)
+
+
+def test_jobs_with_one_signature_and_two_causes_are_split(ws):
+    value = "[expr {[info exists env(HSA_XNACK)] ? 2 : {$void}}]"
+    ws.add("b", f'gdb_start; gdb_test_no_output "set \\$x = {value}" set; {CHECK}')
+    ws.run("gdb.t")
+    red(ws, "--gdb", broken(ws), env={"HSA_XNACK": "1"})
+    causes = ws.json("blame")["causes"]
+    assert len({cause["signature"] for cause in causes}) == 1
+    assert {cause["jobs"][0]["file"]: cause["blamed"] for cause in causes} == {
+        "gdb.t/a.exp": ["debugger"],
+        "gdb.t/b.exp": ["environment"],
+    }
+
+
+def test_what_is_not_settled_in_time_is_unknown(ws):
+    ws.add("a", "if {[file exists $env(HARD_STATE)/slow]} { after 60000 }\n" + ONE)
+    ws.run("gdb.t")
+    red(ws, "--gdb", broken(ws))
+    (ws.state / "slow").touch()
+    (cause,) = ws.json("blame", "--time-limit", 2)["causes"]
+    assert cause["blamed"] == ["unknown"] and "the time ran out" in cause["finding"]
+
+
 def test_a_compiler_and_flags_that_fail_only_together(ws):
-    body = 'standard_testfile; prepare_for_testing no $testfile $srcfile; gdb_test "print value" " = 1"'
-    ws.add("a", body).with_suffix(".c").write_text(
+    ws.add("a", PRINT_VALUE).with_suffix(".c").write_text(
         "#if defined ONE && defined TWO\n#define VALUE 2\n#endif\n" + PROGRAM
     )
     ws.run("gdb.t", toolchain="mine=gcc")
@@ -94,19 +154,33 @@ def test_a_compiler_and_flags_that_fail_only_together(ws):
     assert blamed(ws) == [["compiler", "flags"]]
 
 
-def test_one_library_of_the_runtime(ws):
+def two_trees(ws, debugger):
+    """Their HIP and their ROCr differ, and the test needs the old ROCr."""
     for tree, versions in (("old", (1, 1)), ("new", (2, 3))):
         (ws.root / tree / "lib").mkdir(parents=True)
-        script(ws.root / tree / "bin/rocgdb", 'exec gdb "$@"')
+        script(ws.root / tree / "bin/rocgdb", debugger)
         for name, version in zip(("amdhip64", "hsa-runtime64"), versions, strict=True):
             build = ["gcc", "-shared", "-xc", "-", "-o", ws.root / tree / f"lib/lib{name}.so"]
+            build.append(f"-Wl,-soname,lib{name}.so")
             subprocess.run(build, input=f"int version = {version};", text=True, check=True)
     load = "python import ctypes; print(ctypes.c_int.in_dll(ctypes.CDLL('libhsa-runtime64.so'), 'version').value)"
     ws.add("a", f'gdb_start; gdb_test "{load}" "1" version')
+
+
+def test_one_library_of_the_runtime_with_no_good_run(ws):
+    two_trees(ws, 'exec gdb "$@"')
+    red(ws, "--rocm", "new")
+    (cause,) = ws.json("blame", "--good-rocm", "old", "--good-testsuite", ws.suite)["causes"]
+    assert (cause["blamed"], cause["libraries"]) == (["runtime"], ["ROCr"])
+
+
+def test_a_debugger_that_brings_its_own_library_is_not_blamed_for_it(ws):
+    two_trees(ws, 'LD_PRELOAD=${0%/*}/../lib/libhsa-runtime64.so exec gdb "$@"')
     ws.run("gdb.t", "--rocm", "old")
     red(ws, "--rocm", "new")
     (cause,) = ws.json("blame")["causes"]
-    assert (cause["blamed"], cause["libraries"]) == (["runtime"], ["ROCr"])
+    assert cause["blamed"] == ["unknown"], cause["finding"]
+    assert any("whatever LD_LIBRARY_PATH says" in (trial["remark"] or "") for trial in cause["trials"])
 
 
 @pytest.mark.parametrize("name", ["HSA_XNACK", "HARD_MODE"])

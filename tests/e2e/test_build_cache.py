@@ -325,3 +325,21 @@ def test_runs_at_the_same_time_share_the_cache_and_no_directory(ws):
     assert [(process.communicate(timeout=300), process.returncode)[1] for process in runs] == [0] * 3
     assert run(ws) == ["saved"]
     assert len(list(ws.state.glob("*.directory"))) == 3 and not list((ws.root / "tmp").iterdir())
+
+
+def test_shards_and_test_rocgdb_fill_and_use_the_cache_too(ws):
+    ws.add("b", BUILD + "build two")
+    for number in (1, 2):
+        ws.run("gdb.t", "--shard", f"{number}/2", "--out", f"shard{number}", "--cache-dir", "kept")
+    assert run(ws, "--cache-dir", "kept") == ["saved", "saved"]
+
+    script(ws.root / "rocm/bin/rocgdb", 'exec gdb "$@"')
+    flags = ("--testsuite-dir", ws.suite, "--rocgdb-bin", "rocm/bin/rocgdb", "--toolchain", "gcc")
+    for _ in range(2):
+        ws.call(*flags, "--tests", "gdb.t/a.exp", "--cache-dir", "amd", program="test_rocgdb")
+    assert "/one\ndejaroc: build cache: saved" in (ws.latest / "gcc/gdb.log").read_text()
+
+
+def test_behind_a_launcher_it_is_used_only_if_it_is_named(ws):
+    assert run(ws, "--launcher", "env") == []
+    assert [run(ws, "--launcher", "env", "--cache-dir", "kept") for _ in range(2)] == [["kept"], ["saved"]]

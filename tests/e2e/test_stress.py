@@ -102,6 +102,8 @@ def test_changed_takes_the_tests_that_use_an_edited_file(ws):
     git("commit", "-qam", "edit")
     ws.add("new", "pass a")
     assert changed() == ["new"] and changed("main") == ["named", "new", "own"]
+    ws.run("--changed")
+    assert ws.report().statuses() == {"new": "passed"}
     assert "1 check came out the same" in ws.call(*stress(ws, "--changed", "-n", 1, "--mode", "plain"))
     (ws.suite / "lib/inner.exp").write_text("set x 1")
     assert changed() == ["library", "new"]
