@@ -1,5 +1,7 @@
 #include "judge/entry_maker.h"
 
+#include <re2/re2.h>
+
 #include <algorithm>
 #include <map>
 #include <optional>
@@ -59,7 +61,8 @@ class Chosen {
     Seen seen;
     for (const auto& [attempt, failure] : failures_)
       seen[{failure->kind, cause_of(attempt, *failure), failure->check}].insert(attempt);
-    join_changing_names(seen);
+    join_changing_names(seen, is_compared() ? Numbers::all : Numbers::incidental);
+    join_changing_names(seen, Numbers::long_only);
 
     std::map<std::pair<FailureKey, model::Expect>, sys::Strings> groups;
     for (const auto& [key, attempts] : seen) {
@@ -116,31 +119,42 @@ class Chosen {
     return changes ? loose : pattern_for(failure.cause, Numbers::incidental);
   }
 
+  bool matches_any(const std::string& pattern, const std::function<bool(const Name&)>& counts) const {
+    const RE2 expression(pattern, RE2::Latin1);
+    // So that a job with many failures does not cost the square of its checks.
+    std::string first;
+    std::string last;
+    const bool is_bounded = expression.PossibleMatchRange(&first, &last, static_cast<int>(pattern.size()));
+    return std::any_of(is_bounded ? names_.lower_bound(first) : names_.begin(),
+                       is_bounded ? names_.upper_bound(last) : names_.end(), [&](const auto& name) {
+                         return counts(name.second) && RE2::PartialMatch(std::string(name.first), expression);
+                       });
+  }
+
+  bool is_compared() const { return attempts_.size() > 1 && all_complete_; }
+
   // A name with a process id or an address in it would never be seen again.
-  void join_changing_names(Seen& seen) const {
-    const bool compared = attempts_.size() > 1 && all_complete_;
-    const Numbers numbers = compared ? Numbers::all : Numbers::incidental;
+  void join_changing_names(Seen& seen, Numbers numbers) const {
     std::map<FailureKey, std::vector<FailureKey>> alike;
     for (const auto& [key, attempts] : seen) {
-      if (key.check && name_of(*key.check).attempts.size() <= 1 &&
-          (compared || has_changing_part(*key.check)))
-        alike[{key.kind, key.cause, std::nullopt, pattern_for(*key.check, numbers)}].push_back(key);
-    }
-    if (alike.empty()) return;
-    std::set<std::pair<std::string, const Attempt*>> passes;
-    for (const auto& [check, name] : names_) {
-      for (const Attempt* attempt : name.passed_in) passes.emplace(pattern_for(check, numbers), attempt);
+      if (!key.check || name_of(*key.check).attempts.size() > 1) continue;
+      if (!is_compared() && !has_changing_part(*key.check)) continue;
+      std::string pattern = pattern_for(*key.check, numbers);
+      if (pattern != "^" + literal_pattern(*key.check) + "$")
+        alike[{key.kind, key.cause, std::nullopt, std::move(pattern)}].push_back(key);
     }
     for (const auto& [general, keys] : alike) {
       Attempts attempts;
       for (const auto& key : keys) attempts.insert(seen[key].begin(), seen[key].end());
-      // Unless the attempts show that the name changes, the pattern must not reach a check that passed.
-      const bool is_shown = compared && attempts.size() == attempts_.size();
-      const auto passed_too = [&, &pattern = general.pattern](auto* one) {
-        return passes.contains({pattern, one});
+      const bool is_shown = is_compared() && attempts.size() == attempts_.size();
+      if (!is_shown && !has_changing_part(*keys[0].check)) continue;
+      // The pattern must not reach a check that passed, unless the attempts show that no name tells it apart.
+      const auto is_another = [&](const Name& name) {
+        return is_shown
+                   ? name.attempts.size() > 1 && !name.passed_in.empty()
+                   : std::ranges::any_of(attempts, [&](auto* one) { return name.passed_in.contains(one); });
       };
-      if (!is_shown && (!has_changing_part(*keys[0].check) || std::ranges::any_of(attempts, passed_too)))
-        continue;
+      if (matches_any(general.pattern, is_another)) continue;
       for (const auto& key : keys) seen.erase(key);
       seen[general] = attempts;
     }

@@ -26,6 +26,8 @@ std::string with_any_numbers(std::string_view text, Numbers numbers) {
     pattern += literal_pattern(before);
     if (found.starts_with("0x")) {
       pattern += "0x[0-9a-fA-F]+";
+    } else if (numbers == Numbers::long_only) {
+      pattern += found.size() > 2 ? R"(\d{3,})" : found;
     } else {
       pattern += numbers == Numbers::all || is_incidental(before, found) ? R"(\d+)" : found;
     }
@@ -41,6 +43,7 @@ std::string literal_pattern(std::string_view text) { return sys::backslashed(tex
 std::string literal_glob(std::string_view text) { return sys::backslashed(text, R"(\*?[)"); }
 
 std::string pattern_for(std::string_view text, Numbers numbers) {
+  if (numbers == Numbers::long_only) return "^" + with_any_numbers(text, numbers) + "$";
   constexpr std::string_view kEllipsis = "…";
   // Where a text was cut depends on how long its changing parts were.
   const bool cut = text.ends_with(kEllipsis);

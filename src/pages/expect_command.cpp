@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "judge/masks.h"
@@ -53,12 +54,28 @@ sys::Strings accepting(const model::JobResult& job, const model::JudgedFailure* 
   return words;
 }
 
-// In another attempt, its name may hold another id.
-bool is_same(const model::JudgedFailure& one, const model::JudgedFailure& other) {
-  const auto& mine = one.failure->check;
-  const auto& theirs = other.failure->check;
-  if (!mine || !theirs) return !mine && !theirs && one.signature == other.signature;
-  return one.failure->kind == other.failure->kind && judge::masked(*mine) == judge::masked(*theirs);
+// An attempt that lacks the check's name may have it with another id.
+std::set<const model::Failure*> checks_like(const model::Failure& chosen, const model::JobResult& job) {
+  std::set<const model::Failure*> found;
+  const std::string name = chosen.check.value_or("");
+  const std::string masked = judge::masked(name);
+  for (const model::Attempt* attempt : job.attempts) {
+    const bool has_name = std::ranges::any_of(
+        attempt->checks, [&](const model::Check& check) { return model::bare_name(check.name) == name; });
+    for (const model::Failure& failure : attempt->failures) {
+      if (failure.check && failure.kind == chosen.kind &&
+          (has_name ? *failure.check == name : judge::masked(*failure.check) == masked))
+        found.insert(&failure);
+    }
+  }
+  return found;
+}
+
+judge::EntryMaker::Wanted same_as(const model::JudgedFailure* only, const model::JobResult& job) {
+  if (only == nullptr) return [](const auto&) { return true; };
+  if (!only->failure->check)
+    return [only](const auto& one) { return !one.failure->check && one.signature == only->signature; };
+  return [alike = checks_like(*only->failure, job)](const auto& one) { return alike.contains(one.failure); };
 }
 
 }  // namespace
@@ -74,8 +91,7 @@ std::string expect_command(const model::Run& run, const judge::EntryMaker& maker
   // `accept` then asks for the list, where `add` would write to another.
   if (list != nullptr && list->source.empty()) return finished(accepting(job, only, run_name));
   sys::Strings commands;
-  for (const auto& entry :
-       maker.entries_for(job, [&](const auto& one) { return only == nullptr || is_same(one, *only); }))
+  for (const auto& entry : maker.entries_for(job, same_as(only, job)))
     commands.push_back(finished(adding(entry)));
   std::string line = sys::join(commands, " && ");
   // No argument can hold a NUL.

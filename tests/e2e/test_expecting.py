@@ -6,6 +6,7 @@ import subprocess
 
 import pytest
 from helpers import BIN
+from serving import Server
 
 KNOWN = """
     pass start
@@ -50,3 +51,24 @@ def test_many_failures_get_a_short_command(ws):
     ws.run("gdb.t", "--retries", 0, exit=1)
     assert len(paste_the_command(ws)) < 500
     ws.run("gdb.t")
+
+
+@pytest.mark.parametrize("retries", [0, 1])
+def test_a_name_that_changes_does_not_excuse_a_steady_one_like_it(ws, retries):
+    changing = 'fail "thread [expr {[pid] + 1000}] stops"'
+    ws.add("a", f'pass "thread 1 stops"; {changing}')
+    ws.run("gdb.t", "--retries", retries, exit=1)
+    ws.call("xfail", "accept", "--reason", "known")
+    ws.run("gdb.t")
+    ws.add("a", f'fail "thread 1 stops"; {changing}')
+    assert "thread 1 stops" in ws.run("gdb.t", exit=1)
+
+
+def test_the_command_for_one_failure_leaves_out_another_with_a_like_name(ws):
+    ws.add("a", 'pass start; fail "read at 0x10"; fail "read at 0x20"')
+    ws.run("gdb.t", "--retries", 1, exit=1)
+    server = Server(ws, db=".dejaroc/db.sqlite", env={})
+    command = server.api("runs/latest/job", file="gdb.t/a.exp", toolchain="gcc", failure=0)["commands"][
+        "xfail"
+    ]
+    assert "read at 0x10" in command and "0x20" not in command and "--pattern" not in command
