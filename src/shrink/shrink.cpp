@@ -159,7 +159,7 @@ class Shrinker {
       return failure_.kind == Kind::timeout || failure_.kind == Kind::unfinished ? ""
                                                                                  : "the last command hangs";
     }
-    brief_limit_ = static_cast<int>(std::ceil(2 * whole.seconds)) + 2;
+    brief_limit_ = static_cast<int>(std::ceil(2 * whole.seconds)) + 4;
     const bool crashed = !crash.empty() || !printed.answered;
     script_.fault = crashed ? Fault{Fault::Kind::crash, crash} : Fault{Fault::Kind::reply, printed.reply};
     if (crashed)

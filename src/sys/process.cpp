@@ -91,7 +91,9 @@ Output capture(const Command& command, double seconds, const std::function<bool(
   if (!memory) fail_errno("start", command.argv.at(0));
   Process process(command, memory);
   Output output;
-  const Wait wait(seconds);
+  // A healthy tool that is slow to load must not be taken for a broken one, nor scancel be cut off.
+  constexpr double kPastDeadline = 3;
+  const Wait wait(seconds, kPastDeadline);
   while (!output.timed_out && !process.wait(0.1)) {
     output.timed_out = cancelled ? wait.is_out_of_time() || cancelled() : wait.is_over();
   }

@@ -20,8 +20,6 @@ namespace sys {
 namespace {
 
 constexpr double kAfterStop = 3;
-// What takes no time is still done past the deadline.
-constexpr double kAfterDeadline = 0.5;
 // Longer than the supervisor waits for a process that cannot be killed.
 constexpr double kUntilStuck = 8;
 constexpr double kTick = 0.05;
@@ -48,10 +46,10 @@ void set_deadline(double time, int exit_code) {
 
 void set_exit_code_when_stuck(int exit_code) { exit_code_when_stuck = exit_code; }
 
-Wait::Wait(double most_seconds)
+Wait::Wait(double most_seconds, double at_least)
     : began_(steady_time()),
       end_(std::min(began_ + std::min(most_seconds, longest_wait),
-                    std::max(deadline.load(), began_ + kAfterDeadline))) {}
+                    std::max(deadline.load(), began_ + at_least))) {}
 
 double Wait::seconds_left() const {
   const double end = stop_requested() ? std::min(end_, std::max(began_, time_of_stop()) + kAfterStop) : end_;

@@ -13,7 +13,8 @@ void set_exit_code_when_stuck(int exit_code);
 
 class Wait {
  public:
-  explicit Wait(double most_seconds);
+  // What takes no time is still done past the deadline, so every wait has `at_least` seconds.
+  explicit Wait(double most_seconds, double at_least = 0.5);
 
   // A stop leaves a wait a few seconds, since an interrupted run is still stored and uploaded.
   bool is_over() const { return seconds_left() <= 0; }

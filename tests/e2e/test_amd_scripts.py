@@ -219,12 +219,11 @@ def test_one_by_one_logs_and_timing(tree):
         "wall_clock_timeout": "False",
     }
     timing = (tree.suite / "rocgdb_timing.log").read_text().splitlines()
-    assert [line.split()[-1] for line in timing] == [
-        "gdb.t",
-        "gdb.t/slow.exp",
-        "gdb.t/flakes.exp",
-        "gdb.t/fails.exp",
-    ]
+    first, *timed, last = (line.split() for line in timing)
+    assert (first[-1], last[-1]) == ("gdb.t", "gdb.t/fails.exp")
+    assert {line[-1] for line in timed} == {"gdb.t/slow.exp", "gdb.t/flakes.exp"}
+    seconds = [float(line[0].rstrip("s")) for line in timed]
+    assert seconds[0] >= max(1.5, seconds[1])
     assert "N/A" in timing[-1]
 
 

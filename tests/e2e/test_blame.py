@@ -36,23 +36,23 @@ def blamed(ws, *args, **options):
 
 
 def test_the_answer_is_confirmed_on_other_jobs_stored_and_shown(ws):
-    ws.add("b", ONE + "; after 100")
+    ws.add("b", ONE)
     ws.run("gdb.t")
     server = Server(ws)
     red(ws, "--gdb", broken(ws), "--cflags=-O1", "--upload", server.url, env=WITH_TOKEN)
     (cause,) = ws.json("blame")["causes"]
     assert cause["blamed"] == ["debugger"]
-    assert [job["file"] for job in cause["jobs"]] == ["gdb.t/a.exp", "gdb.t/b.exp"]
+    quickest, other = (job["file"][6] for job in cause["jobs"])
+    assert {quickest, other} == {"a", "b"}
     trials = {(t["file"][6], *t["new"]): (t["failed"] > 0, t["passed"] > 0) for t in cause["trials"]}
     fails, passes = (True, False), (False, True)
     assert trials == {
-        **{
-            ("a",): passes,
-            ("a", "flags"): passes,
-            ("a", "debugger"): fails,
-            ("a", "debugger", "flags"): fails,
-        },
-        **{("b",): passes, ("b", "debugger"): fails},
+        (quickest,): passes,
+        (quickest, "flags"): passes,
+        (quickest, "debugger"): fails,
+        (quickest, "debugger", "flags"): fails,
+        (other,): passes,
+        (other, "debugger"): fails,
     }
     sentence = "new-gdb: the old one passes with all else new; the new one fails with all else old"
     for text in (ws.call("report", exit=1), ws.call("triage"), (ws.latest / "summary.md").read_text()):

@@ -1,5 +1,6 @@
 """--reuse, --failed, --fail-fast and the order of the plan."""
 
+import json
 import shutil
 import subprocess
 
@@ -148,6 +149,13 @@ def test_the_history_file_alone_puts_failures_first_and_then_the_longest(mixed):
     mixed.run("-j", 1, "--history", "cache/history.json", exit=1)
     assert order()[0] == "short"
     shutil.rmtree(mixed.root / ".dejaroc")
+    # No test rests on what the clock measured.
+    path = mixed.root / "cache/history.json"
+    history = json.loads(path.read_text())
+    for job in history["jobs"]:
+        assert job["seconds"] >= (0.7 if job["file"] == "gdb.t/long.exp" else 0)
+        job["seconds"] = 9 if job["file"] == "gdb.t/long.exp" else 1
+    path.write_text(json.dumps(history))
     mixed.run("-j", 1, "--history", "cache/history.json", exit=1)
     assert order() == ["z-fails", "long", "short"]
 

@@ -35,8 +35,9 @@ def shrunk(ws, body, *flags, exit=1):
 
 def rerun(ws, **variables):
     command = [ws.root / "else where/run.sh"]
+    limit = "3" if readme(ws).startswith("# The debugger hangs") else "60"
     return subprocess.run(
-        command, env={"PATH": "/usr/bin:/bin", "LIMIT": "3"} | variables, capture_output=True
+        command, env={"PATH": "/usr/bin:/bin", "LIMIT": limit} | variables, capture_output=True
     ).returncode
 
 
@@ -96,10 +97,12 @@ def test_an_internal_error_comes_with_gdbs_backtrace(ws):
 
 def test_a_hang_keeps_the_block_that_causes_it(ws):
     body = r"""
+        set timeout 60
         gdb_start
         gdb_test "print 1" " = 1"
         send_gdb "define spin\nif 1\nshell sleep 99\nend\nend\n"
         gdb_expect 5 { -re "$gdb_prompt $" {} }
+        set timeout 1
         gdb_test "spin" ".*"
     """
     assert shrunk(ws, body, "--timeout", 1) == ["define spin", "if 1", "shell sleep 99", "end", "end", "spin"]
