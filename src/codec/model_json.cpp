@@ -92,7 +92,7 @@ DEFINE_JSON(SickGpu, host, device, time, cause, last_job, previous_job)
 DEFINE_JSON(BrokenTools, toolchain, cause, spoiled)
 DEFINE_JSON(Fact, name, value, digest, scope, toolchain, doubt)
 DEFINE_JSON(Difference, what, before, after, scope, toolchain)
-DEFINE_JSON(SinceGreen, run, started, toolchains, differences)
+DEFINE_JSON(SinceGreen, run, started, toolchains, differences, passed_none)
 DEFINE_JSON(Environment, host, system, workers, debugger_version, debugger_hash, dejaroc_version, gpus,
             variables)
 DEFINE_JSON(Policy, strict, fail_on, gpu_required, retry_expected, retry_identical, declared_skips_pass)

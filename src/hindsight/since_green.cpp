@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -14,6 +15,8 @@ namespace {
 
 using model::SinceGreen;
 using model::Verdict;
+
+auto rank_of(const SinceGreen& since) { return std::pair(!since.passed_none, since.started); }
 
 class Search {
  public:
@@ -29,15 +32,28 @@ class Search {
     std::optional<SinceGreen> found;
     for (const auto& other : {known(toolchain), in_database(toolchain, store::Likeness::same_configuration),
                               in_baseline(toolchain)}) {
-      if (other && (!found || other->started > found->started)) found = other;
+      if (other && (!found || rank_of(*other) > rank_of(*found))) found = other;
     }
     if (!found) found = in_database(toolchain, store::Likeness::any_other);
     return found || !sources_.database ? found : SinceGreen{.toolchains = {toolchain}};
   }
 
  private:
-  SinceGreen since(const model::Run& green, const std::string& toolchain) const {
-    return {green.id, green.started, {toolchain}, judge::telling_differences(green, run_, toolchain)};
+  SinceGreen since(const model::Run& green, const std::string& toolchain, bool passed_none) const {
+    return {green.id,
+            green.started,
+            {toolchain},
+            judge::telling_differences(green, run_, toolchain),
+            passed_none};
+  }
+
+  std::set<model::JobKey> red_jobs(const std::string& toolchain) const {
+    std::set<model::JobKey> jobs;
+    for (const auto& job : judged_.judgement.jobs) {
+      const bool is_red = job.fails_run || job.status == model::Status::not_run || job.lost_passes > 0;
+      if (is_red && job.key().toolchain == toolchain) jobs.insert(job.key());
+    }
+    return jobs;
   }
 
   std::optional<SinceGreen> known(const std::string& toolchain) const {
@@ -55,16 +71,15 @@ class Search {
     store::ComparedRun compared = store::compared_run(run_);
     std::erase_if(compared.configurations, [&](const auto& one) { return one.toolchain != toolchain; });
     // A green run of other files says little about these.
-    for (const auto& job : judged_.judgement.jobs) {
-      if (!job.fails_run && job.status != model::Status::not_run && job.lost_passes == 0)
-        compared.jobs.erase(job.key());
-    }
+    compared.jobs = red_jobs(toolchain);
     std::optional<SinceGreen> found;
     ask(sources_.database, kLockPatience, [&] {
       const auto database = sources_.database();
       const auto id =
           database ? store::earlier_run(*database, compared, store::Wanted::green, likeness) : std::nullopt;
-      if (id) found = since(store::load_setup(*database, *id).value(), toolchain);
+      if (!id) return;
+      found = since(store::load_setup(*database, *id).value(), toolchain,
+                    !compared.jobs.empty() && !store::passed_any(*database, *id, compared.jobs));
     });
     return found;
   }
@@ -74,7 +89,14 @@ class Search {
         baseline_ && std::ranges::any_of(baseline_->judgement.toolchains, [&](const auto& one) {
           return one.name == toolchain && one.verdict == Verdict::pass;
         });
-    return is_green ? std::optional(since(baseline_->run, toolchain)) : std::nullopt;
+    if (!is_green) return std::nullopt;
+    const auto red = red_jobs(toolchain);
+    const bool passed_any = std::ranges::any_of(baseline_->judgement.jobs, [&](const model::JobResult& job) {
+      using enum model::Status;
+      return job.status != not_run && job.status != skipped && job.status != failed &&
+             red.contains(job.key());
+    });
+    return since(baseline_->run, toolchain, !red.empty() && !passed_any);
   }
 
   const model::JudgedRun& judged_;
@@ -88,6 +110,7 @@ void add(std::vector<SinceGreen>& all, SinceGreen one) {
   const auto same = std::ranges::find(all, one.run, &SinceGreen::run);
   if (same == all.end()) return all.push_back(std::move(one));
   same->toolchains.push_back(one.toolchains[0]);
+  same->passed_none = same->passed_none && one.passed_none;
   for (auto& difference : one.differences) {
     if (!sys::has(same->differences, difference)) same->differences.push_back(std::move(difference));
   }

@@ -108,7 +108,8 @@ std::string sentence_for(const model::SinceGreen& since, bool names_toolchains) 
     text = fmt::format("nothing that was tested {}{}{}", has_unknown ? "is known to have changed" : "changed",
                        text.empty() ? "" : ", but ", text);
   }
-  return fmt::format("Since the last green run{}, {}: {}.", where, short_id(since.run), text);
+  return fmt::format("Since the last green run{}, {}: {}.{}", where, short_id(since.run), text,
+                     since.passed_none ? " That run passed none of the jobs that are red here." : "");
 }
 
 struct Balance {
@@ -116,6 +117,8 @@ struct Balance {
   size_t broken = 0;
   size_t fixed = 0;
   size_t lost = 0;
+  // Checks that failed, and are now skipped or gone.
+  size_t dropped = 0;
 };
 
 std::map<model::CheckId, Outcome> outcomes_of(const model::Attempt& attempt) {
@@ -145,12 +148,37 @@ void weigh(const model::Attempt& baseline, const model::JobResult& job, Balance&
   const size_t gone = passes_only_in(before, after);
   const size_t renamed = gone - std::min(gone, lost);
   const size_t fresh = passes_only_in(after, before);
-  balance.added += fresh - std::min(fresh, renamed);
-  const bool is_sound = job.failures.empty() && tested_something(*job.deciding) && job.lost_passes == 0;
-  balance.fixed += std::ranges::count_if(pair.earlier().failures, [&](const model::Failure& failure) {
-    const auto now = failure.check ? after.find({*failure.check, failure.ordinal}) : after.end();
-    return !failure.is_effect && (now == after.end() ? is_sound : now->second == Outcome::pass);
+  const size_t added = fresh - std::min(fresh, renamed);
+  balance.added += added;
+
+  const auto passed_before = [&](const model::CheckId& id) {
+    const auto found = before.find(id);
+    return found != before.end() && found->second == Outcome::pass;
+  };
+  balance.lost += std::ranges::count_if(after, [&](const auto& check) {
+    return (check.second == Outcome::xfail || check.second == Outcome::kfail) && passed_before(check.first);
   });
+  balance.lost += std::ranges::count_if(job.failures, [&](const model::JudgedFailure& one) {
+    return !one.unexpected() && one.failure->check &&
+           passed_before({*one.failure->check, one.failure->ordinal});
+  });
+
+  const bool is_sound = job.failures.empty() && tested_something(*job.deciding) && job.lost_passes == 0;
+  const auto skips = [](const model::Attempt& attempt) {
+    return std::ranges::count_if(attempt.checks, [](const auto& check) { return is_skip(check.outcome); });
+  };
+  // Many a check has a name only when it fails, and then lets the file go on to further passes.
+  const bool got_further = is_sound && added > 0 && skips(*job.deciding) <= skips(baseline);
+  for (const model::Failure& failure : pair.earlier().failures) {
+    if (failure.is_effect) continue;
+    if (!failure.check) {
+      balance.fixed += is_sound ? 1 : 0;
+    } else if (const auto now = after.find({*failure.check, failure.ordinal}); now != after.end()) {
+      balance.fixed += now->second == Outcome::pass ? 1 : 0;
+    } else if (job.failures.empty()) {
+      ++(got_further ? balance.fixed : balance.dropped);
+    }
+  }
 }
 
 }  // namespace
@@ -170,18 +198,29 @@ std::vector<Difference> without_effects(const std::vector<Difference>& all) {
   return kept;
 }
 
+Difference shortened(Difference one, size_t limit) {
+  const auto shared =
+      static_cast<size_t>(std::ranges::mismatch(one.before, one.after).in1 - one.before.begin());
+  const size_t word = one.before.find_last_of(" /:", shared == 0 ? 0 : shared - 1);
+  const bool parts_late = shared > limit / 2 && word != std::string::npos;
+  const bool is_long = std::max(one.before.size(), one.after.size()) > limit;
+  for (auto* value : {&one.before, &one.after})
+    *value =
+        is_long && parts_late ? "…" + sys::shorten(value->substr(word), limit) : sys::shorten(*value, limit);
+  return one;
+}
+
 std::vector<Difference> telling_differences(const model::Run& green, const model::Run& run,
                                             const std::string& toolchain) {
   const auto all = differences(under_toolchain(subject_of(green), toolchain), subject_of(run));
   const bool has_weighty = std::ranges::any_of(all, is_weighty);
   std::vector<Difference> telling;
-  for (Difference one : without_effects(all)) {
+  for (const Difference& one : without_effects(all)) {
     const bool may_explain = is_weighty(one) || one.what == kCommit || one.what == kBranch ||
                              one.what.starts_with("expectations ") ||
                              (!has_weighty && (one.scope == Scope::machine || one.what == "host"));
     if (!may_explain) continue;
-    for (auto* value : {&one.before, &one.after}) *value = sys::shorten(*value, kLongestValue);
-    telling.push_back(std::move(one));
+    telling.push_back(shortened(one, kLongestValue));
   }
   std::ranges::stable_sort(
       telling, {}, [](const Difference& one) { return std::pair(one.what != kCommit, !is_weighty(one)); });
@@ -219,11 +258,14 @@ std::string against_baseline(const model::Run& run, const model::Judgement& judg
   };
   const std::string opening =
       fmt::format("Against the baseline {}, this run added", short_id(run.baseline_id));
+  const std::string dropped = balance.dropped == 0 ? ""
+                                                   : fmt::format(" It skips or lacks {} that failed there.",
+                                                                 sys::count_of(balance.dropped, "check"));
   if (balance.added + balance.broken + balance.fixed + balance.lost == 0)
-    return opening + ", fixed and lost nothing.";
-  return fmt::format("{} {} and {}, fixed {}, and lost {}.", opening, number(balance.added, "passing check"),
-                     number(balance.broken, "failure"), number(balance.fixed, "failure"),
-                     number(balance.lost, "passing check"));
+    return opening + ", fixed and lost nothing." + dropped;
+  return fmt::format("{} {} and {}, fixed {}, and lost {}.{}", opening,
+                     number(balance.added, "passing check"), number(balance.broken, "failure"),
+                     number(balance.fixed, "failure"), number(balance.lost, "passing check"), dropped);
 }
 
 }  // namespace judge

@@ -139,6 +139,11 @@ std::optional<model::Parting> parting_of(const Transcript& good, const Transcrip
     if (went_wrong(own) && !place && !good.is_cut) return between_commands(good, bad, *detour);
     if (!place) continue;
     if (place == at.good) detour.reset();
+    // What differs here is masked, and what comes later did not cause it.
+    if (went_wrong(own) && !went_wrong(good.exchanges[*place])) {
+      at.good = good.exchanges.size();
+      break;
+    }
     at.good = *place + 1;
   }
   if (!detour && at.good < good.exchanges.size()) detour = at;
@@ -197,7 +202,8 @@ void add_last_good(model::Attempt& attempt, const Transcript& own, const Transcr
   for (size_t i = 0; i < places.size(); ++i) {
     const auto place = places[i] ? counterparts[*places[i]] : std::nullopt;
     // An expected failure of that run is no good reply.
-    if (place && !went_wrong(good.exchanges[*place]))
+    if (place && !went_wrong(good.exchanges[*place]) &&
+        !has_outcome(good.exchanges[*place], {"XFAIL", "KFAIL"}))
       attempt.failures[i].last_good = model::GoodReply{run, shown(good.exchanges[*place].reply)};
   }
 }

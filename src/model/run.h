@@ -129,6 +129,8 @@ struct SinceGreen {
   double started = 0;
   sys::Strings toolchains;
   std::vector<Difference> differences;
+  // It passed none of the jobs that make this run red, so they may have been as bad there.
+  bool passed_none = false;
 
   bool operator==(const SinceGreen&) const = default;
 };

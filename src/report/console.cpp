@@ -24,16 +24,18 @@ std::string section(const Style& style, std::string_view title, const std::strin
 std::string failure_lines(const JobResult& job, const JudgedFailure& lead, size_t explained,
                           bool has_baseline) {
   std::vector<const JudgedFailure*> shown = {&lead};
-  size_t folded = 0;
+  std::map<const JudgedFailure*, size_t> folded;
+  const JudgedFailure* root = &lead;
   for (const auto& failure : job.failures) {
+    if (&failure == &lead) root = &lead;
     if (&failure == &lead || !failure.unexpected()) continue;
     const bool repeats_lead = !failure.failure->check &&
                               headline(*failure.failure) == headline(*lead.failure) &&
                               failure.failure->command == lead.failure->command;
     if (repeats_lead || (failure.follows && failure.failure->kind != model::Kind::unfinished)) {
-      ++folded;
+      ++folded[repeats_lead ? &lead : root];
     } else {
-      shown.push_back(&failure);
+      root = shown.emplace_back(&failure);
     }
   }
   std::string text;
@@ -50,8 +52,8 @@ std::string failure_lines(const JobResult& job, const JudgedFailure& lead, size_
                         brief ? "  => " + printable(sys::shorten(failure.cause, 80)) : "", place, age);
     if (in_full) text += indented(explanation(failure, kLinesPerFailure), "      ");
     if (!shown[i]->near_miss.empty()) text += fmt::format("      {}\n", printable(shown[i]->near_miss));
-    if (i == 0 && folded > 0)
-      text += fmt::format("      and {} after it\n", sys::count_of(folded, "failure"));
+    if (const size_t count = folded[shown[i]]; count > 0)
+      text += fmt::format("      and {} after it\n", sys::count_of(count, "failure"));
   }
   if (shown.size() > kListedPerJob) text += fmt::format("    and {} more\n", shown.size() - kListedPerJob);
   return text;

@@ -79,7 +79,11 @@ sys::Strings parting_rows(const model::JobResult& job, const model::Attempt& att
   const auto* lead = job.leading_failure();
   if (!attempt.parting || lead == nullptr) return {};
   const model::Parting& parting = *attempt.parting;
-  if (lead->failure->last_good && lead->failure->command == parting.command) return {};
+  // A command such as `next` may have been sent earlier too.
+  const auto& good = lead->failure->last_good;
+  if (good && lead->failure->command == parting.command &&
+      (good->text.ends_with(parting.good) || good->text.ends_with("…")))
+    return {};
   sys::Strings block = {
       fmt::format("first differs from the last good run at  {}", one_line(or_nothing(parting.command)))};
   append(block, rows("got", or_nothing(parting.bad), most));

@@ -71,7 +71,10 @@ void add_job(pugi::xml_node suite, const model::JudgedRun& judged, const JobResu
     add_outcome(test, "failure", "strict",
                 fmt::format("--strict: {}, or has an XPASS or KPASS", name_of(job.status)));
   } else if (job.status == Status::not_run) {
-    add_text(add_outcome(test, "error", "not-run", job.reason), cut_off_text(judged, job));
+    sys::Strings parts = judged.findings.changes;
+    parts.push_back(cut_off_text(judged, job));
+    std::erase(parts, "");
+    add_text(add_outcome(test, "error", "not-run", job.reason), sys::join(parts, "\n"));
   } else if (job.status == Status::failed || job.status == Status::expected) {
     const char* why = job.status == Status::failed ? "also in the baseline" : "expected";
     add_outcome(test, "skipped", "", fmt::format("{}: {}", why, headline(*lead->failure)));

@@ -1,4 +1,5 @@
 #include "report/triage_report.h"
+#include "judge/changes.h"
 
 #include <algorithm>
 #include <cmath>
@@ -49,12 +50,10 @@ sys::Strings configurations_of(const ExplainedCause& cause) {
 sys::Strings changes_text(const ExplainedCause& cause) {
   if (!cause.without) return {"no earlier run is known to have been without it"};
   if (cause.changed.empty()) return {"nothing that is recorded, from run " + cause.without->id};
-  const auto value = [](const std::string& text) {
-    return text.empty() ? "(none)" : sys::shorten(text, kLongestValue);
-  };
+  const auto value = [](const std::string& text) { return text.empty() ? "(none)" : text; };
   sys::Strings lines;
   for (size_t i = 0; i < std::min(cause.changed.size(), kChangesShown); ++i) {
-    const model::Difference& one = cause.changed[i];
+    const model::Difference one = judge::shortened(cause.changed[i], kLongestValue);
     lines.push_back(fmt::format("{}: {} -> {}", label_of(one), value(one.before), value(one.after)));
   }
   const size_t more = cause.changed.size() - lines.size();
@@ -132,15 +131,19 @@ Json cause_json(const ExplainedCause& cause) {
 std::string triage_text(const trends::Triage& triage, const Style& style) {
   const std::string runs = sys::count_of(triage.runs, "run");
   if (triage.runs == 0) return "No stored run fits. Pull requests count only with --pull-requests.\n";
-  if (triage.total() == 0) return fmt::format("Nothing has failed in {}.\n", runs);
+  const std::string incomplete =
+      triage.incomplete_runs == 0 ? ""
+                                  : fmt::format("{} did not test all that was asked; see `dejaroc runs`.\n",
+                                                sys::count_of(triage.incomplete_runs, "incomplete run"));
+  if (triage.total() == 0) return fmt::format("Nothing has failed in {}.\n{}", runs, incomplete);
   sys::Strings counts;
   for (const auto state : model::all_of<CauseState>()) {
     if (triage.present[state] > 0)
       counts.push_back(fmt::format("{} {}", triage.present[state], model::name_of(state)));
   }
   if (triage.gone > 0) counts.push_back(fmt::format("{} gone", triage.gone));
-  std::string text =
-      fmt::format("{} in {}: {}\n", sys::count_of(triage.total(), "cause"), runs, sys::join(counts, ", "));
+  std::string text = fmt::format("{} in {}: {}\n{}", sys::count_of(triage.total(), "cause"), runs,
+                                 sys::join(counts, ", "), incomplete);
   for (size_t i = 0; i < triage.causes.size(); ++i) text += "\n" + cause_text(triage.causes[i], i + 1, style);
   if (const size_t more = triage.total() - triage.causes.size(); more > 0)
     text += fmt::format("\n--all lists the other {}.\n", more);
@@ -153,7 +156,11 @@ Json triage_document(const trends::Triage& triage) {
   counts["gone"] = triage.gone;
   Json causes = Json::array();
   for (const auto& cause : triage.causes) causes.push_back(cause_json(cause));
-  return {{"format", 1}, {"runs", triage.runs}, {"counts", std::move(counts)}, {"causes", std::move(causes)}};
+  return {{"format", 1},
+          {"runs", triage.runs},
+          {"incomplete_runs", triage.incomplete_runs},
+          {"counts", std::move(counts)},
+          {"causes", std::move(causes)}};
 }
 
 }  // namespace report

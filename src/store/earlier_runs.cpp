@@ -90,14 +90,17 @@ std::optional<std::string> earlier_run(const Database& database, const ComparedR
   for (const auto& job : compared.jobs) {
     if (const auto id = file_id.with(job.file).single()) known_files[*id].push_back(&job);
   }
-  Query decided(database,
-                "SELECT 1 FROM results WHERE run = ? AND file = ? AND configuration = ? AND status != ?");
+  Query decided(
+      database,
+      "SELECT 1 FROM results WHERE run = ? AND file = ? AND configuration = ? AND status NOT IN (?, ?)");
+  // Under --fail-on new, a job may fail in a green run.
+  const Status unwanted = wanted == Wanted::green ? Status::failed : Status::not_run;
   const auto shares_a_job = [&](int64_t run, const std::vector<Part>& parts) {
     if (!is_wanted(run, parts)) return false;
     for (const auto& [file, jobs] : known_files) {
       for (const Part& part : parts) {
         if (std::ranges::any_of(jobs, [&](auto* job) { return is_under(*job, *part.compared); }) &&
-            decided.with(run, file, part.configuration, Status::not_run).single())
+            decided.with(run, file, part.configuration, Status::not_run, unwanted).single())
           return true;
       }
     }
@@ -106,6 +109,19 @@ std::optional<std::string> earlier_run(const Database& database, const ComparedR
   const auto sharing =
       known_files.empty() ? std::nullopt : nearest(database, compared, likeness, kLookBack, shares_a_job);
   return sharing ? sharing : nearest(database, compared, likeness, INT_MAX, is_wanted);
+}
+
+bool passed_any(const Database& database, const std::string& run, const std::set<model::JobKey>& jobs) {
+  Query result(database,
+               "SELECT 1 FROM results JOIN configurations ON configuration = configurations.id WHERE run = "
+               "(SELECT seq FROM runs WHERE id = ?) AND file = (SELECT id FROM files WHERE name = ?) AND "
+               "toolchain = ? AND board = ? AND status NOT IN (?, ?, ?)");
+  return std::ranges::any_of(jobs, [&](const model::JobKey& job) {
+    return result
+        .with(run, job.file, job.toolchain, job.board, Status::not_run, Status::skipped, Status::failed)
+        .single()
+        .has_value();
+  });
 }
 
 std::optional<GoodResult> last_good_result(const Database& database, const ComparedRun& compared,

@@ -15,9 +15,12 @@ enum class Likeness { same_configuration, any_other };
 enum class Wanted { any, green };
 
 // A green run is one that passed under all the configurations that it shares. A run that decided one of the
-// compared jobs goes before any that did not.
+// compared jobs, and that did not fail it if it is to be green, goes before any other.
 std::optional<std::string> earlier_run(const Database& database, const ComparedRun& compared, Wanted wanted,
                                        Likeness likeness = Likeness::same_configuration);
+
+// Whether one of the jobs passed in that run, or failed only as expected.
+bool passed_any(const Database& database, const std::string& run, const std::set<model::JobKey>& jobs);
 
 struct GoodResult {
   std::string run;

@@ -143,6 +143,16 @@ void drop_unused_content(const Database& database) {
   };
   drop(unused.check_lists, "check_lists WHERE id = ?");
   drop(unused.transcripts, "transcripts WHERE hash = ?");
+  // Signatures quote commands and replies. One that an older run has too stays, for that run.
+  in_steps(database, 1, [&](int /*rows*/) {
+    database.sql().exec(
+        "DELETE FROM signatures WHERE last_run NOT IN (SELECT seq FROM runs);"
+        "INSERT OR IGNORE INTO signatures SELECT text, file, max(run) FROM results JOIN words ON signature = "
+        "id "
+        "WHERE status BETWEEN 1 AND 3 GROUP BY signature, file;"
+        "DELETE FROM words WHERE id NOT IN (SELECT signature FROM results UNION SELECT host FROM results)");
+    return false;
+  });
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <set>
 #include <utility>
 
 #include "store/dashboard.h"
@@ -22,12 +23,14 @@ std::vector<int64_t> read_runs(const Database& database, const TriageQuery& quer
            (!window.board.empty() && track.configuration.board != window.board);
   });
   std::map<std::pair<double, int64_t>, std::pair<std::string, std::vector<const ConfigurationRuns*>>> runs;
+  std::set<int64_t> incomplete;
   for (const auto& track : tracks) {
     for (const RunRow& run : track.runs) {
       if (run.origin == model::Origin::repro) continue;
       auto& [id, own] = runs[{run.started, run.sequence}];
       id = run.id;
       own.push_back(&track);
+      if (run.verdict == model::Verdict::incomplete) incomplete.insert(run.sequence);
     }
   }
   while (window.last_runs > 0 && std::ssize(runs) > window.last_runs) runs.erase(runs.begin());
@@ -40,6 +43,7 @@ std::vector<int64_t> read_runs(const Database& database, const TriageQuery& quer
       place->second.runs.push_back(sequences.size());
     }
     found.run_ids.push_back(run.first);
+    found.incomplete_runs += incomplete.count(time.second);
     found.past.started.push_back(time.first);
     sequences.push_back(time.second);
   }
@@ -49,6 +53,24 @@ std::vector<int64_t> read_runs(const Database& database, const TriageQuery& quer
 std::string text_of(Query& query, int64_t id) {
   if (!query.with(id).next()) sys::fail("the database is damaged: name {} is missing", id);
   return query.bytes(0);
+}
+
+// The results have only each job's leading signature.
+void find_hidden(const Database& database, const std::vector<int64_t>& sequences,
+                 std::vector<trends::Trail>& trails) {
+  std::map<int64_t, size_t> places;
+  for (const int64_t sequence : sequences) places.emplace(sequence, places.size());
+  Query last_run(
+      database,
+      "SELECT run FROM signatures JOIN results ON run = last_run AND results.file = signatures.file "
+      "WHERE signatures.signature = ? AND signatures.file = ? AND configuration = ? AND "
+      "status BETWEEN 1 AND 3");
+  for (trends::Trail& trail : trails) {
+    const auto sequence = last_run.with(trail.signature, trail.file, trail.configuration).single();
+    if (const auto place = places.find(sequence.value_or(-1));
+        place != places.end() && place->second > trail.last().run)
+      trail.last_hidden = place->second;
+  }
 }
 
 }  // namespace
@@ -85,6 +107,7 @@ Trails read_trails(const Database& database, const TriageQuery& query) {
     if (!found.files.contains(file)) found.files[file] = text_of(file_name, file);
     found.trails.push_back({text_of(word, signature), file, configuration, std::move(own)});
   }
+  find_hidden(database, sequences, found.trails);
   std::ranges::stable_sort(found.trails, {}, [&](const trends::Trail& trail) -> const std::string& {
     return found.files.at(trail.file);
   });

@@ -13,6 +13,7 @@ namespace store {
 struct Trails {
   // Oldest first.
   sys::Strings run_ids;
+  size_t incomplete_runs = 0;
   std::map<int64_t, std::string> files;
   // It asks the database, which must outlive it.
   trends::Past past;

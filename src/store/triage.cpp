@@ -150,6 +150,7 @@ void renew_signatures(Trails& index, Samples& samples) {
       renewed.push_back(std::move(trail));
       continue;
     }
+    renewed[place->second].last_hidden = std::max(renewed[place->second].last_hidden, trail.last_hidden);
     auto& sightings = renewed[place->second].sightings;
     sightings.insert(sightings.end(), trail.sightings.begin(), trail.sightings.end());
     std::ranges::sort(sightings, {}, &trends::Sighting::run);
@@ -194,13 +195,17 @@ class Explainer {
     const trends::Onset onset = onset_of(cause, index_.past);
     explained.since = index_.run_at(onset.first);
     explained.blame = newest_blame(database_, explained.signature, explained.since.started);
-    if (onset.without) {
-      explained.without = index_.run_at(*onset.without);
-      explained.changed = judge::without_effects(
-          differences(under_toolchain(subject_at(*onset.without), index_.job_of(*onset.trail).toolchain),
-                      subject_at(onset.first)));
-      std::ranges::stable_sort(explained.changed, {}, &model::Difference::scope);
-    }
+    if (!onset.without) return explained;
+    auto changed = judge::without_effects(
+        differences(under_toolchain(subject_at(*onset.without), index_.job_of(*onset.trail).toolchain),
+                    subject_at(onset.first)));
+    // A job that an earlier run only did not choose may have been as bad there.
+    if (!onset.was_tested_before &&
+        std::ranges::count(changed, model::kTestFiles, &model::Difference::what) == 0)
+      return explained;
+    std::ranges::stable_sort(changed, {}, &model::Difference::scope);
+    explained.without = index_.run_at(*onset.without);
+    explained.changed = std::move(changed);
     return explained;
   }
 
@@ -234,7 +239,7 @@ trends::Triage triage(const Database& database, TriageQuery query) {
   Samples samples(database, index, std::move(query.lists));
   renew_signatures(index, samples);
 
-  trends::Triage found{.runs = index.run_ids.size()};
+  trends::Triage found{.runs = index.run_ids.size(), .incomplete_runs = index.incomplete_runs};
   const std::vector<Cause> causes = rank_causes(index.trails, index.past);
   for (const Cause& cause : causes) {
     if (cause.urgency.present) {

@@ -115,12 +115,13 @@ Urgency urgency_of(const Trail& trail, const Past& past) {
   const Sighting& last = trail.last();
   const CauseState state = state_of(last.status);
   const size_t end = past.started.size();
-  if (past.started.back() - past.started[last.run] > kForgotten) return {false, state};
-  if (tries_between(trail, past, last.run, end, 1) == 0) return {true, state};
+  const size_t seen = std::max(last.run, trail.last_hidden);
+  if (past.started.back() - past.started[seen] > kForgotten) return {false, state};
+  if (tries_between(trail, past, seen, end, 1) == 0) return {true, state};
   if (state != CauseState::flaky && returns_of(trail, past, kReturnsOfAFlake).size() < kReturnsOfAFlake)
     return {false, state};
   const size_t needed = quiet_tries_needed(trail, past);
-  return {tries_between(trail, past, last.run, end, needed) < needed, std::max(state, CauseState::flaky)};
+  return {tries_between(trail, past, seen, end, needed) < needed, std::max(state, CauseState::flaky)};
 }
 
 std::vector<Cause> rank_causes(const std::vector<Trail>& trails, const Past& past) {
@@ -157,6 +158,7 @@ Onset onset_of(const Cause& cause, const Past& past) {
   }
   if (had_it) return {onset.trail, onset.first};
   const auto earlier = runs_between(past, trail.configuration, 0, onset.first);
+  onset.was_tested_before = onset.without.has_value();
   if (!onset.without && !earlier.empty()) onset.without = earlier.back();
   return onset;
 }

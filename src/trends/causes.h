@@ -31,6 +31,8 @@ struct Trail {
   int64_t configuration = 0;
   // Oldest first, and never empty.
   std::vector<Sighting> sightings;
+  // The last run in which the job had the signature behind another; 0 if there is none.
+  size_t last_hidden = 0;
 
   const Sighting& last() const { return sightings.back(); }
 };
@@ -93,8 +95,9 @@ struct Onset {
   // The first run of its newest stretch; for one that comes and goes, the first of all.
   size_t first = 0;
   // The last run before it that tested the job, if need be with other flags or GPUs or on another branch.
-  // For a job that is new, the run before.
+  // If none did, the run before.
   std::optional<size_t> without;
+  bool was_tested_before = true;
 };
 
 Onset onset_of(const Cause& cause, const Past& past);

@@ -48,6 +48,8 @@ struct ExplainedCause {
 struct Triage {
   // How many were looked at.
   size_t runs = 0;
+  // Of those. A job that hung until the end of a run has no result, and so no cause.
+  size_t incomplete_runs = 0;
   // Of all causes, and not only those below.
   model::Tally<CauseState> present;
   size_t gone = 0;

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 from helpers import BIN, wait_for
 from serving import WITH_TOKEN, Server
-from sums import sum_text
+from sums import sum_text, write_sum
 
 
 def make_runs(ws, count):
@@ -223,3 +223,16 @@ def test_a_database_shrinks_on_a_full_disk(ws):
     after = "dejaroc gc --keep 1; wc -c <.dejaroc/db.sqlite"
     said = on_a_full_disk(ws, "dejaroc import ../*.sum", after)
     assert "the stored logs of 5 runs" in said and int(said.split()[-1]) < 1_000_000
+
+
+def test_what_a_removed_upload_said_is_not_found(ws):
+    server = Server(ws)
+    for body in ("fail common", "fail private", "pass fine"):
+        ws.add("a", body)
+        ws.run("gdb.t", "--retries", 0, "--upload", server.url, env=WITH_TOKEN, exit=None)
+        if body == "fail common":
+            ws.call("import", write_sum(ws, "gdb.sum", {"a": ["FAIL: common"]}), "--db", "server.sqlite")
+    assert ws.json("gc", "--db", "server.sqlite", "--keep", 0)["uploads"] == 2
+    assert [server.api("search", q=q)["signatures"]["total"] for q in ("private", "common")] == [0, 1]
+    with closing(sqlite3.connect(ws.root / "server.sqlite")) as connection:
+        assert not connection.execute("SELECT 1 FROM words WHERE text LIKE '%private%'").fetchall()

@@ -189,3 +189,77 @@ def test_a_green_run_says_what_it_did_against_its_baseline(ws):
     assert "this run added, fixed and lost nothing." in ws.run("gdb.t", "--baseline", "last-green")
     kept_out = ws.xfail({"file": "gdb.t/b.exp", "expect": "skip", "reason": "slow"})
     assert "and lost 2 passing checks." in ws.run("gdb.t", "--baseline", "previous", "--xfail", kept_out)
+
+
+@pytest.mark.parametrize(
+    ("now", "summary"),
+    [
+        (
+            "pass one; pass two; pass three",
+            "added no passing check and no failure, fixed 1 failure, and lost no",
+        ),
+        (
+            "pass one; pass two; pass four",
+            "added 1 passing check and no failure, fixed 1 failure, and lost no",
+        ),
+        ("pass one; pass two", "fixed and lost nothing. It skips or lacks 1 check that failed there."),
+        ("pass one; pass two; unsupported three", "It skips or lacks 1 check that failed there."),
+        (
+            "pass one; setup_kfail gdb/1 *-*-*; fail two; fail three",
+            "fixed no failure, and lost 1 passing check.",
+        ),
+    ],
+)
+def test_only_a_pass_is_a_fix_and_a_known_failure_is_no_pass(ws, now, summary):
+    ws.add("a", "pass one; pass two; fail three")
+    ws.run("gdb.t", "--retries", 0, exit=1)
+    ws.add("a", now)
+    assert summary in ws.run("gdb.t", "--retries", 0, "--baseline", ws.latest, exit=None)
+
+
+def test_a_run_that_only_tolerated_the_failure_is_not_its_last_green_one(ws):
+    ws.add("a", "pass one")
+    ws.run("gdb.t")
+    green = ws.latest.name
+    ws.add("a", "fail one")
+    ws.run("gdb.t", "--retries", 0, exit=1)
+    ws.run("gdb.t", "--retries", 0, "--baseline", ws.latest, "--fail-on", "new")
+    output = ws.run("gdb.t", "--retries", 0, "--baseline", ws.latest, exit=1)
+    assert f"Since the last green run, {green[-8:]}: the test files changed.\n" in output
+
+
+def test_a_green_run_of_other_files_is_no_sign_of_a_flake(ws):
+    ws.add("a", "pass one")
+    ws.add("b", "fail one")
+    ws.run("gdb.t/a.exp")
+    assert "That run passed none of the jobs that are red here." in ws.run("gdb.t/b.exp", exit=1)
+    assert ws.json("triage")["causes"][0]["last_without"] is None
+    ws.add("c", "fail new")
+    earlier = ws.latest.name
+    ws.run("gdb.t/c.exp", exit=1)
+    assert {c["signature"]: c["last_without"] for c in ws.json("triage")["causes"]}["wrong: new"] == earlier
+
+
+def test_long_values_are_shown_where_they_differ(ws):
+    flags = " ".join(f"-DNAME_{number}=1" for number in range(20))
+    ws.add("a", "gdb_assert {[string match *-O0 $CFLAGS_FOR_TARGET]} plain")
+    ws.run("gdb.t", f"--cflags={flags} -O0")
+    assert "the flags changed from … -O0 to … -O2." in ws.run("gdb.t", f"--cflags={flags} -O2", exit=1)
+    assert "flags: … -O0 -> … -O2" in ws.call("triage")
+
+
+def test_the_parting_is_no_later_than_the_failure_and_a_known_failure_is_no_good_reply(ws):
+    debugger = script(ws.root / "gdb", 'exec gdb -iex "set \\$v = $HARD_V" "$@"')
+    known = 'if {$env(HARD_V) == 1} { setup_kfail gdb/1 *-*-* }; gdb_test "print 7" " = 8"'
+    ws.add("known", "gdb_start; pass start; " + known)
+    ws.add(
+        "masked",
+        'gdb_start; gdb_test {print/x {$v * 0x1000000, 1}} "0x1000000, 0x1."; gdb_test {print $v} ".*"',
+    )
+    ws.add("again", 'gdb_start; gdb_test {print $v++} ".*" first; gdb_test {print $v++} " = 2" second')
+    ws.run("gdb.t", "--gdb", debugger, env={"HARD_V": "1"})
+    output = ws.run("gdb.t", "--gdb", debugger, "--retries", 0, env={"HARD_V": "5"}, exit=1)
+    report = ws.report()
+    assert report.job("known")["failures"][0]["last_good"] is None
+    assert report.job("masked")["parting"] is None
+    assert "first differs from the last good run at  print $v++" in output

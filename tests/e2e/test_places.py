@@ -285,3 +285,9 @@ def test_a_failed_probe_gives_its_error_also_from_the_cache(ws):
         job = ws.report().job(name)
         assert job["skip_cause"] == ("tool: error: no licence" if len(name) == 1 else None)
         assert job["skip_place"] == f"gdb.t/{name}.exp:{6 if name == 'later' else 5}"
+
+
+def test_what_follows_is_counted_under_the_failure_that_it_follows(ws):
+    ws.add("a", 'gdb_start; gdb_test "print 1" " = 2" first; pass between; perror boom; fail second')
+    output = ws.run("gdb.t", "--retries", 0, exit=1).split("FAILED")[1]
+    assert output.index("wrong: first") < output.index("error: boom") < output.index("and 1 failure after it")

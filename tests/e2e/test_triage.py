@@ -100,3 +100,13 @@ def test_expectations_are_grouped_and_filtered(ws):
     assert files(only="expiring") == files(by="directory", group="gdb.u") == ["gdb.u/never-run.exp"]
     assert files(by="owner", group="ann", q="RARE") == ["gdb.t/rare.exp"]
     assert "must be one of stale, expiring, unowned" in server.request("/api/v1/expectations?only=x").text
+
+
+def test_a_failure_behind_a_new_one_is_not_gone(ws):
+    def present(*results):
+        ws.call("import", write_sum(ws, "gdb.sum", {"a": results}))
+        return {cause["signature"] for cause in ws.json("triage")["causes"] if cause["present"]}
+
+    assert present("PASS: one", "FAIL: two") == {"wrong: two"}
+    assert present("FAIL: one", "FAIL: two") == {"wrong: one", "wrong: two"}
+    assert present("FAIL: one", "PASS: two") == {"wrong: one"}

@@ -31,10 +31,12 @@ def test_a_file_that_hangs_until_a_signal_is_named_with_its_evidence(ws):
     assert report.job("waits")["reason"] == "interrupted"
     (evidence,) = report.job("hangs")["attempts"][0]["evidence"]
     assert evidence in output
+    assert "There is no earlier green run" in (ws.root / "run/junit.xml").read_text()
     shutil.rmtree(ws.root / "run")
     text = ws.call("log", "--hang")
     assert "== Last debugger command\nrun 600\n" in text and "sleep 600" in text.split("== Processes")[1]
     assert re.search(r"hung for .* until the run was stopped", ws.call("log", "-C", 3))
+    assert "1 incomplete run did not test all that was asked" in ws.call("triage")
 
 
 def test_fail_fast_blames_no_job_that_it_stops(ws):

@@ -65,6 +65,8 @@ TEST(Explanation, TheFirstDifferenceIsShownUnlessTheFailureIsIt) {
             "  got       line 4\n"
             "  last good line 3        (run 1)");
   attempt.parting->command = "print sizeof (count)";
+  EXPECT_NE(report::job_explanation(job), "");
+  attempt.parting->good = attempt.failures[0].last_good.value_or(model::GoodReply()).text;
   EXPECT_EQ(report::job_explanation(job), "");
 }
 
