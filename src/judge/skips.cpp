@@ -13,6 +13,11 @@ sys::Strings skips_in(const model::Attempt& attempt) {
     if (is_skip(check.outcome)) skips.push_back(check.name);
   }
   if (attempt.checks.empty() && attempt.failures.empty()) skips.emplace_back("the whole file");
+  // Its words may be others each time.
+  if (std::ranges::any_of(attempt.notes, [](const std::string& note) {
+        return note.starts_with("WARNING:") && !note.ends_with(kSurvivors);
+      }))
+    skips.emplace_back("whatever it warned of");
   for (auto& skip : skips) RE2::GlobalReplace(&skip, number, "_");
   std::ranges::sort(skips);
   return skips;

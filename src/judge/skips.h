@@ -6,8 +6,11 @@
 // A tool that fails makes a test skip just as a missing feature does, so a skip needs a second witness.
 namespace judge {
 
+// The end of the one warning that is the runner's, and not the test's.
+inline constexpr std::string_view kSurvivors = " of its processes could not be killed";
+
 // What the attempt declined to test: its skips and the probes that did not build, sorted, and without
-// addresses and process ids.
+// addresses and process ids. A warning counts too, since a file may give up with nothing else.
 sys::Strings skips_in(const model::Attempt& attempt);
 // A short hash of those and of how many checks passed, for the history; empty if it skipped nothing.
 std::string skips_of(const model::Attempt& attempt);

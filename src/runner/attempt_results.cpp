@@ -3,6 +3,7 @@
 #include "dejagnu/log_text.h"
 #include "dejagnu/long_logs.h"
 #include "dejagnu/reading.h"
+#include "judge/skips.h"
 #include "runner/attempt_files.h"
 #include "runner/leftovers.h"
 #include "runner/masked_transcript.h"
@@ -85,7 +86,7 @@ std::string read_results(const RunContext& context, const Launch& launch, LiveRe
   cut_long_files(launch, log, attempt);
   if (attempt.complete) attempt.left_running = left_by_the_test(exit.leftovers);
   if (exit.survivors > 0)
-    attempt.notes.push_back(fmt::format("WARNING: {} of its processes could not be killed", exit.survivors));
+    attempt.notes.push_back(fmt::format("WARNING: {}{}", exit.survivors, judge::kSurvivors));
   return transcript;
 }
 

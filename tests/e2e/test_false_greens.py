@@ -100,6 +100,13 @@ def test_a_skip_is_asked_twice_unless_the_last_run_had_it(ws):
     assert len((ws.state / "runs").read_text()) == 4
 
 
+def test_so_is_a_file_that_gives_up_with_only_a_warning(ws):
+    ws.add("hiccup", ONCE + 'pass one; if {$first} { warning "no core file"; return }; pass two')
+    ws.add("steady", 'pass one; warning "no [clock clicks] [file tempfile name] $name"; pass two')
+    assert "PASS: 4 checks passed" in ws.run("gdb.t")
+    assert ws.report().statuses() == {"hiccup": "passed", "steady": "passed"}
+
+
 def test_the_second_asking_is_kept_if_it_says_more(ws):
     ws.add("further", ONCE + "unsupported x; pass a; if {$first} return; pass b")
     ws.add("crashes", ONCE + 'unsupported x; pass a; if {!$first} { fail "b (GDB internal error)" }')
